@@ -1,0 +1,111 @@
+"""Bytes named by their hash, in a folder or an S3 bucket."""
+
+import hashlib
+import os
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from threading import get_ident
+from typing import Literal, Protocol
+
+from cutline_common.errors import MissingBlobError
+
+Shelf = Literal["html", "incoming", "originals", "thumbnails", "measures", "meta"]
+"""`incoming` holds an image until it is measured; `originals` holds it for good, on request."""
+
+
+class Storage(Protocol):
+    def get(self, name: str) -> bytes | None: ...
+    def put(self, name: str, data: bytes) -> None: ...
+    def has(self, name: str) -> bool: ...
+    def delete(self, name: str) -> None: ...
+    def names(self, prefix: str) -> Iterator[str]: ...
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def get(self, name: str) -> bytes | None:
+        try:
+            return (self._root / name).read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def put(self, name: str, data: bytes) -> None:
+        path = self._root / name
+        draft = path.with_name(f".{path.name}.{os.getpid()}.{get_ident()}")
+        try:
+            draft.write_bytes(data)
+        except FileNotFoundError:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(data)
+        draft.replace(path)
+
+    def has(self, name: str) -> bool:
+        return (self._root / name).exists()
+
+    def delete(self, name: str) -> None:
+        (self._root / name).unlink(missing_ok=True)
+
+    def names(self, prefix: str) -> Iterator[str]:
+        return (path.relative_to(self._root).as_posix() for path in self._root.glob(f"{prefix}/*/[!.]*"))
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Blobs:
+    """`place` is a folder or `s3://bucket/prefix`. Every write is whole or absent, and can be repeated."""
+
+    def __init__(self, place: str | Path) -> None:
+        self.place = str(place)
+        self._storage: Storage
+        if self.place.startswith("s3://"):
+            from cutline_common.bucket import Bucket
+
+            self._storage = Bucket(self.place)
+        else:
+            self._storage = Folder(Path(place))
+
+    def get(self, shelf: Shelf, key: str) -> bytes | None:
+        return self._storage.get(_name(shelf, key))
+
+    def put(self, shelf: Shelf, key: str, data: bytes) -> None:
+        self._storage.put(_name(shelf, key), data)
+
+    def has(self, shelf: Shelf, key: str) -> bool:
+        return self._storage.has(_name(shelf, key))
+
+    def delete(self, shelf: Shelf, key: str) -> None:
+        self._storage.delete(_name(shelf, key))
+
+    def keys(self, shelf: Shelf) -> Iterator[str]:
+        return (name.rpartition("/")[2] for name in self._storage.names(shelf))
+
+    def put_html(self, url: str, html: str) -> str:
+        """The key covers the address too, so that removing a page takes no other page's HTML."""
+        data = html.encode(errors="replace")
+        key = digest(url.encode() + b"\n" + data)
+        self.put("html", key, zlib.compress(data, 1))
+        return key
+
+    def html(self, key: str) -> str:
+        data = self.get("html", key)
+        if data is None:
+            raise MissingBlobError(f"the stored HTML {key} is not in {self.place}")
+        return zlib.decompress(data).decode()
+
+    def put_image(self, data: bytes, keep: bool = False) -> str:
+        """Hand an image to the image scorer, unless it has been measured already."""
+        sha256 = digest(data)
+        if keep:
+            self.put("originals", sha256, data)
+        if not self.has("measures", sha256):
+            self.put("incoming", sha256, data)
+        return sha256
+
+
+def _name(shelf: Shelf, key: str) -> str:
+    return f"{shelf}/{key[:2]}/{key}"

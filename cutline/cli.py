@@ -1,0 +1,26 @@
+"""The `cutline` command."""
+
+import sys
+
+import click
+
+from cutline.commands.group import Commands
+from cutline_common.errors import CutlineError
+from cutline_common.terminal import printable
+
+NAMES = (
+    *("index", "search", "serve", "extract", "classify", "annotate", "export"),
+    *("status", "retry", "remove", "rescore", "copy", "train", "evaluate", "worker"),
+)
+
+cli = click.version_option(package_name="cutline", prog_name="cutline")(
+    Commands("", NAMES, "Find the photographs on web pages and the text that describes each one.")
+)
+
+
+def main() -> None:
+    try:
+        cli(prog_name="cutline")
+    except (CutlineError, OSError) as error:
+        click.echo(f"Error: {printable(str(error))}", err=True)
+        sys.exit(1)

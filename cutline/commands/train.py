@@ -1,0 +1,3 @@
+from cutline.commands.group import Commands
+
+command = Commands("train_", ("image", "caption", "keywords"), "Train a model on your own labels.")

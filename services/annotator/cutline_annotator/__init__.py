@@ -1,0 +1,1 @@
+"""Gives keywords to pictures by multi-instance learning."""

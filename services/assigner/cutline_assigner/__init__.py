@@ -1,0 +1,1 @@
+"""Turns scored candidates into the final captions of a page."""

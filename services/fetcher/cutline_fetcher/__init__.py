@@ -1,0 +1,1 @@
+"""Turns the web, folders and archives into pages with their image bytes."""

@@ -1,0 +1,1 @@
+"""Turns pixels into a photograph score, a fingerprint and a thumbnail."""
