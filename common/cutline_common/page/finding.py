@@ -1,0 +1,200 @@
+"""Finds the pictures in a page's tree."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lxml import etree
+
+from cutline_common.page.furniture import furniture
+from cutline_common.page.image import PageImage, Version
+from cutline_common.page.markup import Element, squeeze
+from cutline_common.page.versions import Offers, is_image_file
+from cutline_common.urls import resolve
+
+MIN_INLINE_LENGTH = 4000
+"""A shorter data URI is a blurred stand-in or an icon."""
+
+_IMAGE_TAGS = ("img", "amp-img", "amp-anim", "image")
+_BACKGROUNDS = etree.XPath(
+    "descendant::*/@style[contains(., 'url(')]/..|descendant::*/@data-bg/..|descendant::*/@data-src/.."
+    "|descendant::*/@data-background-image/.."
+)
+_NO_BACKGROUND = frozenset({"iframe", "script", "source", "video", "audio", "link", "input", *_IMAGE_TAGS})
+_PIXELS = re.compile(r"\s*(\d{1,5})(?:\.\d*)?\s*(?:px)?\s*$")
+_STYLE_SIZE = re.compile(r"(?:^|[;\s])(width|height)\s*:\s*(\d{1,5})px")
+
+
+@dataclass(slots=True)
+class _Found:
+    image: PageImage
+    offers: Offers
+
+
+def find_images(root: Element, url: str, base_url: str) -> list[PageImage]:
+    """In page order. One file shown twice is two pictures, since each place has its own text."""
+    found: list[_Found] = []
+    for element in _picture_elements(root):
+        current = _read(element, base_url)
+        if found and _are_twins(found[-1], current):
+            _absorb(found[-1], current)
+        else:
+            found.append(current)
+    _discard_shared_stand_ins(found)
+    return [item.image for item in found if _finish(item, url, base_url)]
+
+
+def _picture_elements(root: Element) -> Iterator[Element]:
+    backgrounds = {element for element in _BACKGROUNDS(root) if element.tag not in _NO_BACKGROUND}
+    tags = {*_IMAGE_TAGS, "a", "area", "input", "picture", *(element.tag for element in backgrounds)}
+    for element in root.iter(*tags):
+        tag = element.tag
+        if tag in _IMAGE_TAGS:
+            yield element
+        elif tag == "input":
+            if element.get("type", "").lower() == "image":
+                yield element
+        elif element in backgrounds or (tag == "picture" and not _holds_image(element)):
+            yield element
+        elif tag in ("a", "area") and is_image_file(element.get("href", "")) and not _holds_image(element):
+            yield element
+
+
+def _holds_image(element: Element) -> bool:
+    return next(element.iter(*_IMAGE_TAGS), None) is not None
+
+
+def _read(element: Element, base_url: str) -> _Found:
+    width, height = _declared_size(element)
+    offers = Offers(base_url)
+    offers.add_attributes(element)
+    if element.tag not in _IMAGE_TAGS or not offers:
+        offers.add_background(element.get("style", ""))
+    for source in _sources(element):
+        offers.add_attributes(source)
+    alt = squeeze(element.get("alt") or element.get("aria-label"))
+    image = PageImage(element, (), alt=alt, title=squeeze(element.get("title")), width=width, height=height)
+    return _Found(image, offers)
+
+
+def _sources(element: Element) -> Iterator[Element]:
+    """libxml2 nests each `source` in the one before it, and the `img` in the last."""
+    if element.tag == "picture":
+        yield from element.iter("source")
+        return
+    parent = element.getparent()
+    while parent is not None and parent.tag == "source":
+        yield parent
+        parent = parent.getparent()
+    for sibling in element.itersiblings(preceding=True):
+        if sibling.tag != "source":
+            break
+        yield sibling
+
+
+def _declared_size(element: Element) -> tuple[int | None, int | None]:
+    style = element.get("style")
+    styled = dict(_STYLE_SIZE.findall(style)) if style else {}
+    width = _PIXELS.match(styled.get("width") or element.get("width", ""))
+    height = _PIXELS.match(styled.get("height") or element.get("height", ""))
+    return int(width[1]) if width else None, int(height[1]) if height else None
+
+
+def _are_twins(first: _Found, second: _Found) -> bool:
+    """Whether two neighbours are one picture: a lazy image and its `noscript` copy, or one inside the other."""
+    one, other = first.image.element, second.image.element
+    assert one is not None and other is not None
+    hidden = _in_noscript(one), _in_noscript(other)
+    if hidden[0] == hidden[1] and other.getparent() is not one:
+        return False
+    if not _near(one, other):
+        return False
+    if any(url in first.offers for url in second.offers.urls()):
+        return True
+    shown = second if hidden[0] else first
+    return not shown.offers.has_real_file() or (bool(first.image.alt) and first.image.alt == second.image.alt)
+
+
+def _in_noscript(element: Element) -> bool:
+    return next(element.iterancestors("noscript"), None) is not None
+
+
+def _near(one: Element, other: Element) -> bool:
+    return not set(_holders(one)).isdisjoint(_holders(other))
+
+
+def _holders(element: Element) -> Iterator[Element]:
+    """The two nearest ancestors that are more than a picture's own wrapping."""
+    count = 0
+    for ancestor in element.iterancestors():
+        if ancestor.tag not in ("source", "picture", "noscript"):
+            yield ancestor
+            count += 1
+            if count == 2:
+                return
+
+
+def _absorb(kept: _Found, twin: _Found) -> None:
+    image, other = kept.image, twin.image
+    assert image.element is not None and other.element is not None
+    if not kept.offers.has_real_file():
+        image.width, image.height = other.width, other.height
+    kept.offers.merge(twin.offers)
+    image.alt, image.title = image.alt or other.alt, image.title or other.title
+    if _in_noscript(image.element) or (
+        image.element.tag not in _IMAGE_TAGS and not _in_noscript(other.element)
+    ):
+        image.element = other.element
+
+
+def _discard_shared_stand_ins(found: list[_Found]) -> None:
+    """A `src` that different lazy pictures share is none of them, whatever its name."""
+    users: defaultdict[str, list[Offers]] = defaultdict(list)
+    for item in found:
+        if item.offers.src and len(item.offers) > 1 and not item.offers.src_is_listed:
+            users[item.offers.src].append(item.offers)
+    for src, lazy in users.items():
+        if len({frozenset(offers.urls()) for offers in lazy}) > 1:
+            for offers in lazy:
+                offers.discard(src)
+
+
+def _finish(item: _Found, url: str, base_url: str) -> bool:
+    """Fill in the link, the versions and the verdict. False if there is no file to name."""
+    image, offers = item.image, item.offers
+    element = image.element
+    assert element is not None
+    anchor = element if element.tag in ("a", "area") else next(element.iterancestors("a"), None)
+    href = "" if anchor is None else anchor.get("href", "").strip()
+    linked = resolve(base_url, href) if href and href[0] != "#" else None
+    original = linked if linked and is_image_file(linked) else None
+    image.link = None if original else linked
+    offers.discard(url)
+    image.versions = offers.ranked() if offers else ()
+    if not image.versions and not original:
+        return _keep_inline(image, offers.data_uri or "", url)
+    image.furniture = furniture(image, lazy=offers.is_lazy) if image.versions else None
+    if original:
+        # A camera icon that links to a photograph is no version of it.
+        shown = () if image.furniture else image.versions
+        stated = next((version.width for version in shown if version.url == original), None)
+        image.versions = (
+            Version(original, stated),
+            *(version for version in shown if version.url != original),
+        )
+        if not (image.furniture and offers.src == original):
+            image.furniture = None
+    return True
+
+
+def _keep_inline(image: PageImage, data_uri: str, url: str) -> bool:
+    header, _, content = data_uri.partition(",")
+    if len(content) < MIN_INLINE_LENGTH or not header.endswith(";base64"):
+        return False
+    digest = hashlib.sha256(content.encode()).hexdigest()[:16]
+    image.inline = content
+    image.versions = (Version(f"{url.partition('#')[0]}#image-{digest}"),)
+    image.furniture = furniture(image, lazy=False)
+    return True
