@@ -1,0 +1,80 @@
+"""A job as the command line, the API and the web page show it."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Literal
+
+from cutline_common.ledger import counters
+from cutline_common.ledger.entries import JobState, Ledger
+from cutline_common.ledger.jobs import record_of
+from cutline_common.messages import Drop
+from cutline_common.picture import Record
+
+
+class Tally(Record):
+    what: str
+    reason: str
+    count: int
+
+
+class JobStatus(Record):
+    id: str
+    sources: tuple[str, ...]
+    """Empty for a rescore."""
+    state: Literal["unfinished", "finished"]
+    started_at: datetime
+    finished_at: datetime | None
+    owed: int
+    """Pages and sources still to be worked on. It grows as links are found."""
+    pages: int
+    pictures: int
+    photographs: int
+    captions: int
+    skipped: tuple[Tally, ...]
+    failed: tuple[Tally, ...]
+    """Set aside after three tries; `cutline retry` takes them up again."""
+    problems: tuple[Drop, ...] = ()
+    """The first failures and skips, one by one."""
+
+    @property
+    def unread_sources(self) -> int:
+        return sum(tally.count for tally in (*self.skipped, *self.failed) if tally.what == "source")
+
+
+def status_of(ledger: Ledger, state: JobState, problems: int = 0) -> JobStatus:
+    record, counts = record_of(state), ledger.counts(state.id)
+    lines = ledger.failures(state.id, problems)
+    lines += ledger.log(state.id, 0, problems - len(lines))
+    return JobStatus(
+        id=state.id,
+        sources=tuple(map(_without_login, record.job.sources)),
+        state="finished" if state.finished else "unfinished",
+        started_at=record.started_at,
+        finished_at=record.finished_at if state.finished else None,
+        owed=state.open + state.held,
+        pages=counts.get(counters.PAGES, 0),
+        pictures=counts.get(counters.PICTURES, 0),
+        photographs=counts.get(counters.PHOTOGRAPHS, 0),
+        captions=counts.get(counters.CAPTIONS, 0),
+        skipped=_tallies(counts, "skipped"),
+        failed=_tallies(counts, "failed"),
+        problems=tuple(Drop.model_validate_json(line) for line in lines),
+    )
+
+
+def statuses(ledger: Ledger, problems: int = 0) -> list[JobStatus]:
+    """Every job, newest first."""
+    return [status_of(ledger, state, problems) for state in reversed(ledger.states())]
+
+
+def _tallies(counts: Mapping[str, int], family: str) -> tuple[Tally, ...]:
+    totals: Counter[tuple[str, str]] = Counter()
+    for (_stage, what, reason), n in counters.named(counts, family):
+        totals[what, reason] += n
+    return tuple(Tally(what=what, reason=reason, count=n) for (what, reason), n in totals.most_common())
+
+
+def _without_login(source: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@", "", source, count=1)
