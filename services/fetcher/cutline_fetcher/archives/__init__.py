@@ -1,0 +1,44 @@
+"""WARC, ARC and WACZ files, read in three phases and with no network.
+
+0. `scan` goes through each file once, and lists its captures in the job's `catalogue`.
+1. `pages` reads each page by its offset, and joins its pictures to captures in any of the files.
+2. `copies` clears away the records that were copied out of files with no random access.
+"""
+
+from typing import TYPE_CHECKING
+
+from cutline_common.blobs import Blobs
+from cutline_common.ledger.notes import Notes
+from cutline_common.messages import Fetched, Job, Task
+from cutline_fetcher.archives.starts import is_archive
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+__all__ = ["KINDS", "Archives", "is_archive"]
+
+KINDS = frozenset({"archive", "archived page", "archive copies"})
+
+
+class Archives:
+    """Runs one job's archive tasks, from any number of threads."""
+
+    def __init__(self, job: Job, notes: Notes, blobs: Blobs) -> None:
+        # A crawl needs `is_archive` alone, and should not wait for warcio to load.
+        from cutline_fetcher.archives.catalogue import Catalogue
+        from cutline_fetcher.archives.copies import Copies
+        from cutline_fetcher.archives.pages import PageReader
+        from cutline_fetcher.archives.scan import Scanner
+
+        copies = Copies(job, blobs)
+        self._runners: dict[str, Callable[[Task], Fetched]] = {
+            "archive": Scanner(job, notes, copies).scan,
+            "archived page": PageReader(job, notes, blobs, Catalogue(notes), copies).read,
+            "archive copies": copies.delete,
+        }
+
+    def run(self, task: Task) -> Fetched:
+        return self._runners[task.kind](task)
+
+    def close(self) -> None:
+        """No file stays open between tasks."""

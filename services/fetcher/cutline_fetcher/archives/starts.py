@@ -1,0 +1,78 @@
+"""Where records begin: how an archive is recognised, and how reading resumes after damage."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from cutline_fetcher.archives.tape import STEP, Tape
+
+GZIP = b"\x1f\x8b\x08"
+LINE = 1 << 13
+WARC_LINE = re.compile(rb"WARC/\d\.\d{1,2}\r?\n")
+# Version 2 of ARC puts five more fields between the type and the length.
+ARC_LINE = re.compile(
+    rb"(?P<url>[a-z]{3,8}:[^\r\n]{1,8000}?) \S{1,45} (?P<date>\d{12,16}) "
+    rb"(?P<type>[^\r\n]{0,2000}) (?P<length>\d{1,18})\r?\n"
+)
+
+_NAME = re.compile(r"\.(w?arc(\.gz|\.zst)?(\.open)?|wacz)$", re.IGNORECASE)
+_MEMBER = re.compile(GZIP)
+_PLAIN = (re.compile(rb"WARC/\d"), re.compile(rb"\n(?=[a-z]{3,8}:)"))
+
+
+def is_archive(path: Path) -> bool:
+    """Whether a file is a web archive, by its name or else by its first bytes."""
+    if has_archive_name(path.name):
+        return not path.is_dir()
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            head = file.read(LINE)
+    except OSError:
+        return False
+    return starts_record(head) or starts_member(head)
+
+
+def has_archive_name(name: str) -> bool:
+    return bool(_NAME.search(name))
+
+
+def starts_record(head: bytes) -> bool:
+    return bool(WARC_LINE.match(head) or ARC_LINE.match(head))
+
+
+def starts_member(head: bytes) -> bool:
+    """Whether this is a gzip member with a record in it, and not a compressed reply or chance bytes."""
+    if not head.startswith(GZIP):
+        return False
+    inflater, text = zlib.decompressobj(zlib.MAX_WBITS | 16), b""
+    try:
+        # A little first, so that damage further on does not hide a good start.
+        text = inflater.decompress(head, 16)
+        text += inflater.decompress(inflater.unconsumed_tail, LINE)
+    except zlib.error:
+        return starts_record(text)
+    return starts_record(text)
+
+
+def find_start(tape: Tape, *, packed: bool, plain: bool, within: float = float("inf")) -> None:
+    """Go to the next gzip member or plain record, or else to the end of the search."""
+    end = tape.position + within
+    while tape.position < end and (window := tape.peek(STEP + LINE)):
+        if (at := min(_starts(window, packed, plain), default=None)) is not None:
+            tape.position += at
+            return
+        tape.position += min(STEP, len(window))
+
+
+def _starts(window: bytes, packed: bool, plain: bool) -> Iterator[int]:
+    """The first start of each form. One pattern for all would lose `re`'s quick search for a prefix."""
+    for pattern in (_MEMBER,) * packed + _PLAIN * plain:
+        begins = starts_member if pattern is _MEMBER else starts_record
+        for found in pattern.finditer(window, 0, STEP + 16):
+            at = found.start() + (found[0] == b"\n")
+            if begins(window[at : at + LINE]):
+                yield at
+                break
