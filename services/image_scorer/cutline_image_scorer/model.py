@@ -1,0 +1,85 @@
+"""The image models: boosted trees over all the factors, or MARIE-3's neuron over its seven."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
+
+from pydantic import FiniteFloat, model_validator
+
+from cutline_common import neuron
+from cutline_common.errors import ModelError
+from cutline_common.model_file import BUILT_IN, ModelFile
+from cutline_common.trees import Trees
+from cutline_image_scorer import factors, paper
+from cutline_image_scorer.measures import Measures
+
+FOLDER = Path(__file__).with_name("models")
+_AS_PROBABILITY = (0.8, 0.5)
+"""The centre and spread of the sigmoid that the paper's final phase puts on the neuron's output."""
+
+
+class NamedImage(NamedTuple):
+    name: str
+    """Its file name, which is a factor too."""
+    measures: Measures
+
+
+class ImageModel(ModelFile):
+    kind: Literal["image"] = "image"
+    trees: Trees | None = None
+    weights: tuple[FiniteFloat, ...] | None = None
+
+    @model_validator(mode="after")
+    def _fits_its_factors(self) -> Self:
+        is_trees = self.trees is not None and self.trees.width == len(self.factors)
+        is_neuron = self.factors == paper.FACTORS and len(self.weights or ()) == len(paper.FACTORS)
+        if is_trees == is_neuron:
+            raise ValueError("it needs either trees or weights that fit its factors")
+        return self
+
+    @property
+    def threshold(self) -> float:
+        """The least score of a photograph."""
+        return 0.5 if self.trees else neuron.sigmoid(neuron.THRESHOLD, *_AS_PROBABILITY)
+
+    def scores(self, images: Sequence[NamedImage]) -> list[float]:
+        """The probability that each is a photograph. An image with no pixels, such as an SVG, is not."""
+        rows = [self.row(image) for image in images if image.measures.factors]
+        scores = iter(self._predict(rows))
+        return [next(scores) if image.measures.factors else 0.0 for image in images]
+
+    def row(self, image: NamedImage) -> list[float]:
+        known = {**image.measures.factors, "name": paper.name_suggests_photograph(image.name)}
+        try:
+            return [known[factor] for factor in self.factors]
+        except KeyError as error:
+            raise ModelError(
+                f"the image model {self.version} needs the factor {error}, which was not stored for "
+                f"{image.name}; index the source again into a new index"
+            ) from error
+
+    def _predict(self, rows: list[list[float]]) -> list[float]:
+        if self.trees:
+            return list(self.trees.predict(rows).tolist())
+        outputs = (neuron.output(self.weights or (), paper.inputs(row)) for row in rows)
+        return [neuron.sigmoid(output, *_AS_PROBABILITY) for output in outputs]
+
+
+PAPER = ImageModel(
+    name="paper",
+    factors=paper.FACTORS,
+    weights=paper.WEIGHTS,
+    trained_on="261 web images of 1997; the weights that Rowe and Frew published",
+)
+
+
+def load_model(name_or_path: str = "default") -> ImageModel:
+    if name_or_path in BUILT_IN:
+        return PAPER if name_or_path == "paper" else _default()
+    return ImageModel.read(Path(name_or_path), "image", factors.NAMES)
+
+
+@cache
+def _default() -> ImageModel:
+    return load_model(str(FOLDER / "default.json"))
