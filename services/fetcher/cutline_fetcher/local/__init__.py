@@ -1,0 +1,1 @@
+"""Pages and images from files and folders."""

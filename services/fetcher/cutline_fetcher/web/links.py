@@ -1,0 +1,55 @@
+"""Where a crawl goes from a page: its links, or its redirect."""
+
+import re
+from collections.abc import Sequence
+
+from cutline_common.errors import RefusedError
+from cutline_common.messages import Task
+from cutline_fetcher.context import Context
+from cutline_fetcher.documents import may_be_page
+from cutline_fetcher.tasks import Trail, is_web, page_task, sitemap_task
+from cutline_fetcher.web.guard import site_key
+from cutline_fetcher.web.reply import MAX_REDIRECTS
+
+OFF_SITE = "redirects to another site"
+
+_TRACKING = re.compile(
+    r"(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid|replytocom)=", re.IGNORECASE
+)
+_PATH_SESSION = re.compile(r";jsessionid=[^/?]*", re.IGNORECASE)
+# Following such a link with the user's login would end it.
+_LOG_OUT = re.compile(r"[/=_.:-](log|sign)[_-]?(out|off)(\.\w+)?/?($|[?&])", re.IGNORECASE)
+
+
+def plain(url: str) -> str:
+    """Without the parameters that track a visitor, which would make one page look like many."""
+    path, mark, query = _PATH_SESSION.sub("", url).partition("?")
+    kept = "&".join(part for part in query.split("&") if not _TRACKING.match(part))
+    return f"{path}{mark}{kept}" if kept else path
+
+
+def link_tasks(
+    context: Context, task: Task, links: Sequence[str], trail: Trail, least_phase: int
+) -> list[Task]:
+    """`trail` is that of the linked pages."""
+    site, job = site_key(task.url), context.job
+    urls = dict.fromkeys(plain(link) for link in links if is_web(link) and site_key(link) == site)
+    return [
+        page_task(job, url, task.source, task.depth + 1, trail, least_phase)
+        for url in urls
+        if url != task.url and may_be_page(url) and not (job.headers and _LOG_OUT.search(url))
+    ]
+
+
+def redirect_task(context: Context, task: Task, target: str, inside: bool) -> Task:
+    """The target is a task of its own, so it is read once however many addresses lead to it."""
+    trail = Trail.of(task)
+    hops = (*trail.hops, task.url)
+    if target in hops or len(hops) > MAX_REDIRECTS:
+        raise RefusedError("redirect loop")
+    trail = trail._replace(hops=hops, inside=inside)
+    if task.kind == "sitemap":
+        return sitemap_task(context.job, target, task.source, trail)
+    if site_key(target) != site_key(task.url) and not (trail.named or trail.listed):
+        raise RefusedError(OFF_SITE, target[:200])
+    return page_task(context.job, target, task.source, task.depth, trail)

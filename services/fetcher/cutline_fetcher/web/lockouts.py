@@ -1,0 +1,46 @@
+"""Known pages that now refuse us, redirect or ask for a login.
+
+One such page has been withdrawn or moved, and leaves the index. Most of a site at once means that a
+login has expired, which must remove nothing. So each is set aside, and settled when the crawl is over.
+"""
+
+from cutline_common.messages import Drop, Fetched, FetchedPage, Task
+from cutline_fetcher.context import Context
+from cutline_fetcher.tasks import SETTLE_PHASE, Trail, chore, is_web
+from cutline_fetcher.web.guard import site_key
+
+
+def set_aside(context: Context, task: Task, answer: str) -> Task:
+    """`answer` is what came in place of the page: a reason, or the address that it redirects to."""
+    context.notes.increment(_counter(task.url, answer))
+    return chore("settle", task.url, task.source, SETTLE_PHASE, answer)
+
+
+def count_open(context: Context, task: Task, earlier: FetchedPage) -> None:
+    """A known page is still there. Front and login pages are often public, so they count for less."""
+    telling = earlier.images and not Trail.of(task).named
+    context.notes.increment(f"{'open' if telling else 'front'}:{site_key(task.url)}")
+
+
+def settle(context: Context, task: Task) -> Fetched:
+    site, answer = site_key(task.url), task.detail
+    counts = context.notes.read([_counter(task.url, answer), f"open:{site}", f"front:{site}"])
+    alike, still_open, fronts = (int(count or 0) for count in counts)
+    site_wide = not still_open + fronts or alike > max(1, still_open)
+    if site_wide and not _has_moved(context, task.url, answer):
+        detail = "most of the site answers so, as if a login had expired; its pictures stay in the index"
+        return Fetched(drops=(Drop(what="page", url=task.url, reason="locked out", detail=detail),))
+    return Fetched(gone=context.gone(task.url))
+
+
+def _counter(url: str, answer: str) -> str:
+    """Redirects to one login page differ only in their query."""
+    return f"locked:{site_key(url)}:{answer.partition('?')[0]}"
+
+
+def _has_moved(context: Context, url: str, answer: str) -> bool:
+    """Whether all the page's pictures are now indexed under the address that it redirects to."""
+    old, new = context.earlier(url), context.earlier(answer) if is_web(answer) else None
+    if old is None or new is None:
+        return False
+    return {image.sha256 for image in old.images} <= {image.sha256 for image in new.images}

@@ -1,0 +1,89 @@
+"""How often each host is asked, by all fetchers together."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+from cutline_common.errors import TransientError
+from cutline_common.ledger.notes import Notes
+from cutline_fetcher.web.guard import Route, site_key
+from cutline_fetcher.web.reply import Reply
+
+DEFAULT_DELAY = 0.25
+HOST_CONNECTIONS = 6
+CONNECTIONS = 128
+FIRST_BACK_OFF = 0.5
+MAX_BACK_OFFS = 6
+LONGEST_PAUSE = 120
+"""A host that needs a longer rest is not waited for: its requests fail until the rest is over."""
+_PAUSE_CHECK = 0.05
+
+
+@dataclass
+class _Host:
+    connections: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(HOST_CONNECTIONS))
+    queue: asyncio.Lock = field(default_factory=asyncio.Lock)
+    paused_until: float = 0
+    checked_at: float = 0
+    back_offs: int = 0
+
+
+class Pacer:
+    def __init__(self, notes: Notes, delay: float | None) -> None:
+        self._notes = notes
+        self._delay = delay
+        self._hosts: dict[str, _Host] = {}
+        self._connections = asyncio.Semaphore(CONNECTIONS)
+
+    @asynccontextmanager
+    async def turn(self, route: Route, crawl_delay: float) -> AsyncIterator[None]:
+        name = site_key(route.origin)
+        host = self._hosts.get(name) or self._hosts.setdefault(name, _Host())
+        usual = 0 if route.zone == "loopback" else DEFAULT_DELAY
+        interval = max(crawl_delay, usual if self._delay is None else self._delay)
+        # The turn is booked last, so that no other wait can bunch requests up after it. A process books
+        # one turn at a time, so that a pause also holds the requests that were already queued.
+        async with host.connections, self._connections:
+            async with host.queue:
+                await self._sit_out_pause(name, host)
+                while interval:
+                    await asyncio.sleep(self._notes.pace(name, interval))
+                    if not await self._sit_out_pause(name, host):
+                        break
+            yield
+
+    def heed(self, route: Route, reply: Reply) -> None:
+        """Rest a host that says it is busy: as long as it asks, or else twice as long as last time."""
+        name, now = site_key(route.origin), time.time()
+        host = self._hosts[name]
+        if reply.status not in (429, 503):
+            host.back_offs = 0
+            return
+        if host.paused_until <= now:
+            host.back_offs += 1
+        rest = FIRST_BACK_OFF * 2 ** (host.back_offs - 1) if reply.retry_after is None else reply.retry_after
+        if host.back_offs > MAX_BACK_OFFS and reply.retry_after is None:
+            rest = 2 * LONGEST_PAUSE
+        self._read_pause(name, host)
+        if now + rest > host.paused_until:
+            host.paused_until = now + rest
+            self._notes.write({f"pause:{name}": str(host.paused_until)})
+
+    async def _sit_out_pause(self, name: str, host: _Host) -> bool:
+        waited = False
+        while True:
+            if time.time() - host.checked_at > _PAUSE_CHECK:
+                self._read_pause(name, host)
+            rest = host.paused_until - time.time()
+            if rest <= 0:
+                return waited
+            if rest > LONGEST_PAUSE or host.back_offs > MAX_BACK_OFFS:
+                raise TransientError("host is busy", f"it needs a rest of {rest:.0f} s")
+            await asyncio.sleep(rest)
+            waited = True
+
+    def _read_pause(self, name: str, host: _Host) -> None:
+        [until] = self._notes.read([f"pause:{name}"])
+        host.paused_until, host.checked_at = max(host.paused_until, float(until or 0)), time.time()

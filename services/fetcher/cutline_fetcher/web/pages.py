@@ -1,0 +1,208 @@
+"""A live page's task, from the request to the FetchedPage and the tasks that follow."""
+
+import asyncio
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from cutline_common.errors import RefusedError, TransientError
+from cutline_common.messages import Fetched, FetchedPage, Task
+from cutline_common.urls import resolve
+from cutline_fetcher.context import Context
+from cutline_fetcher.reading import Reading
+from cutline_fetcher.tasks import Trail, page_task, refusal, sitemap_task, skipped
+from cutline_fetcher.web import lockouts, traps
+from cutline_fetcher.web.downloads import Downloads
+from cutline_fetcher.web.guard import Access, Route, site_key
+from cutline_fetcher.web.links import OFF_SITE, link_tasks, redirect_task
+from cutline_fetcher.web.robots import FORBIDDEN
+from cutline_fetcher.web.session import Session
+from cutline_fetcher.web.visits import Visit, Visits
+
+NOT_A_PAGE = "not a page"
+LOGIN = "asks for a login"
+_LOGIN_ADDRESS = re.compile(r"log[_-]?[io]n|sign[_-]?[io]n|auth|sso|saml|session|account", re.IGNORECASE)
+_TRIES = 3
+_GONE = ("HTTP 404", "HTTP 410", FORBIDDEN)
+_LOCKED = ("HTTP 401", "HTTP 403", "HTTP 451", LOGIN)
+_ROUTINE = (FORBIDDEN, NOT_A_PAGE, OFF_SITE, traps.TRAP, "excluded", "removed")
+
+
+class WebPages:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._session = Session(context)
+        self._visits = Visits(context, self._session)
+        self._downloads = Downloads(context, self._session)
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def run(self, task: Task) -> Fetched:
+        trail = Trail.of(task)
+        try:
+            return await self._run(task, trail)
+        except TransientError as error:
+            # The ledger knows a source by its address, which a redirect has changed.
+            renamed = trail.named and task.url != task.source
+            if renamed and self._context.notes.increment(f"tries:{task.key}") >= _TRIES:
+                return Fetched(drops=(refusal(task, error),))
+            raise
+        except RefusedError as error:
+            return self._refused(task, error)
+
+    def _refused(self, task: Task, error: RefusedError, answer: str | None = None) -> Fetched:
+        context, drop = self._context, refusal(task, error)
+        if drop.what == "page" and error.reason in _ROUTINE:
+            drop = skipped(task.url, error.reason, error.detail)
+        if error.reason in _GONE:
+            return Fetched(gone=context.gone(task.url), drops=(drop,))
+        answer = answer or (error.reason if error.reason in _LOCKED else None)
+        return Fetched(tasks=self._set_aside(task, answer), drops=(drop,))
+
+    def _set_aside(self, task: Task, answer: str | None) -> tuple[Task, ...]:
+        known = answer and self._context.earlier(task.url)
+        return (lockouts.set_aside(self._context, task, answer),) if answer and known else ()
+
+    async def _run(self, task: Task, trail: Trail) -> Fetched:
+        context = self._context
+        removed = self._screen(task, trail)
+        permit = await self._session.permit(task.url, Access(trail.home, trail.inside))
+        earlier = context.earlier(task.url)
+        if task.kind == "sitemap":
+            visit = await self._visits.request(permit, None, follow=False)
+        else:
+            visit = await self._visits.own(
+                permit, earlier, trail.follow and context.may_go_deeper(task.depth)
+            )
+        visit.reply.check()
+        if visit.reply.location:
+            return self._redirected(task, permit.route, visit.reply.location)
+        if visit.reading is None or task.kind == "sitemap":
+            return await self._listing(task, trail, permit.route, visit)
+        if removed:
+            fetched = Fetched(drops=(skipped(task.url, "removed"),))
+        else:
+            fetched = await self._page(task, permit.route, visit, visit.reading, earlier)
+        onward = await self._onward(task, trail, permit.route, visit.reading, fetched.page)
+        return fetched.model_copy(update={"tasks": (*fetched.tasks, *onward)})
+
+    def _screen(self, task: Task, trail: Trail) -> bool:
+        """Raise for a page not to request. A start page that was removed is still read for its links."""
+        context = self._context
+        if task.kind == "sitemap":
+            return False
+        if not trail.named and not context.patterns.allows_page(task.url):
+            raise RefusedError("excluded")
+        removed = bool(context.removed([task.url]))
+        if removed and not (trail.named and context.may_go_deeper(task.depth)):
+            raise RefusedError("removed")
+        if trail.parent:
+            traps.admit(context.notes, task.url, trail, budgeted=context.job.max_pages is None)
+        return removed
+
+    def _redirected(self, task: Task, route: Route, target: str) -> Fetched:
+        try:
+            onward = redirect_task(self._context, task, target, route.access.inside)
+        except RefusedError as error:
+            return self._refused(task, error, target if error.reason == OFF_SITE else None)
+        return Fetched(tasks=(onward, *self._set_aside(task, target)))
+
+    async def _listing(self, task: Task, trail: Trail, route: Route, visit: Visit) -> Fetched:
+        from cutline_fetcher.listings import expand
+
+        expected = trail.named or task.kind == "sitemap"
+        if not (
+            (expected and visit.kind == "text") or (visit.kind == "sitemap" and (expected or trail.listed))
+        ):
+            reason = "not a sitemap" if task.kind == "sitemap" else NOT_A_PAGE
+            raise RefusedError(reason, visit.reply.content_type[:100])
+        listed = trail.named or trail.listed
+        entries = Trail(
+            listed=listed,
+            follow=not listed or self._context.job.depth is not None,
+            home=trail.home,
+            inside=route.access.inside,
+            nesting=trail.nesting + 1,
+            site=trail.site,
+        )
+        return await asyncio.to_thread(expand, self._context, task, entries, visit.kind, visit.reply.body)
+
+    async def _page(
+        self, task: Task, route: Route, visit: Visit, reading: Reading, earlier: FetchedPage | None
+    ) -> Fetched:
+        context, url = self._context, task.url
+        if _is_login_wall(task, reading, earlier):
+            raise RefusedError(LOGIN)
+        if earlier:
+            lockouts.count_open(context, task, earlier)
+        if reason := reading.opt_outs.reason:
+            return Fetched(gone=context.gone(url), drops=(skipped(url, reason),))
+        if original := await self._original(task, route, reading):
+            drop = skipped(url, "duplicate", f"its canonical address is {original.url}")
+            return Fetched(tasks=(original,), gone=context.gone(url), drops=(drop,))
+        pictures, unwanted = context.permitted(reading.pictures)
+        images, failed = await self._downloads.images(pictures, route.access, earlier)
+        page = FetchedPage(
+            url=url,
+            base_url=url,
+            html=context.blobs.put_html(url, visit.html),
+            captured_at=datetime.now(UTC),
+            source=task.source,
+            depth=task.depth,
+            validators=visit.reply.validators,
+            no_ai=reading.opt_outs.no_ai,
+            images=tuple(images),
+        )
+        return Fetched(page=page, drops=(*reading.furniture, *unwanted, *failed))
+
+    async def _original(self, task: Task, route: Route, reading: Reading) -> Task | None:
+        """The task of the canonical page, if that really shows this page's pictures. Many do not."""
+        url, context, trail = reading.canonical, self._context, Trail.of(task)
+        if not url or url == task.url or not reading.pictures or site_key(url) != site_key(task.url):
+            return None
+        if url in trail.hops or not context.patterns.allows_page(url) or context.removed([url]):
+            return None
+        try:
+            summary = await self._visits.peek(await self._session.permit(url, route.access))
+        except RefusedError:
+            return None
+        return (
+            page_task(context.job, url, task.source, task.depth, trail) if summary.covers(reading) else None
+        )
+
+    async def _onward(
+        self, task: Task, trail: Trail, route: Route, reading: Reading, page: FetchedPage | None
+    ) -> list[Task]:
+        context, tasks = self._context, []
+        if reading.refresh and not reading.pictures and not reading.opt_outs.no_follow:
+            with suppress(RefusedError):  # Pages refresh to themselves, and the page itself was read.
+                tasks.append(redirect_task(context, task, reading.refresh, route.access.inside))
+        if not trail.follow:
+            return tasks
+        images = page.images if page else ()
+        linked = Trail(
+            follow=True,
+            home=trail.home,
+            inside=route.access.inside,
+            barren=traps.barren_run(context.notes, task.url, trail, images, context.job.pixels),
+            parent=traps.shape_of(task.url),
+        )
+        sitemaps = await self._sitemaps(task, route) if trail.named and context.job.depth is None else []
+        return [*tasks, *sitemaps, *link_tasks(context, task, reading.links, linked, 1 if sitemaps else 0)]
+
+    async def _sitemaps(self, task: Task, route: Route) -> list[Task]:
+        trail = Trail(inside=route.access.inside, site=site_key(task.url))
+        urls = (resolve(task.url, each) for each in (await self._session.robots.rules(route)).sitemaps)
+        return [sitemap_task(self._context.job, url, task.source, trail) for url in urls if url]
+
+
+def _is_login_wall(task: Task, reading: Reading, earlier: FetchedPage | None) -> bool:
+    """A login form in place of a page's pictures, or where a start page redirects to log in."""
+    if not reading.asks_password:
+        return False
+    if earlier and earlier.images:
+        shown = {url for picture in reading.pictures for url in picture.urls}
+        return not any(image.url in shown for image in earlier.images)
+    trail = Trail.of(task)
+    return trail.named and bool(trail.hops) and bool(_LOGIN_ADDRESS.search(task.url))

@@ -1,0 +1,37 @@
+"""One HTTP request and its reply, free of the client library."""
+
+from typing import NamedTuple
+
+from cutline_common.errors import RefusedError, TransientError
+from cutline_common.messages import Validators
+
+MAX_REDIRECTS = 10
+
+
+class Ask(NamedTuple):
+    accept: str
+    limit: int
+    """Bytes of body, after decompression."""
+    validators: Validators | None = None
+    truncate: bool = False
+    """Keep the start of a longer body, in place of refusing it."""
+    unwanted: tuple[str, ...] = ()
+    """Beginnings of content types whose body is not worth reading."""
+
+
+class Reply(NamedTuple):
+    status: int
+    body: bytes = b""
+    content_type: str = ""
+    location: str | None = None
+    """Set for a redirect; absolute."""
+    validators: Validators | None = None
+    robots_tags: tuple[str, ...] = ()
+    retry_after: float | None = None
+
+    def check(self) -> None:
+        """Raise unless the reply is a success, a redirect or "not modified"."""
+        if self.status in (408, 429) or self.status >= 500:
+            raise TransientError(f"HTTP {self.status}", retry_after=self.retry_after or 0)
+        if self.status not in (200, 203, 304) and not self.location:
+            raise RefusedError(f"HTTP {self.status}")
