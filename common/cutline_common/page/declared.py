@@ -41,9 +41,9 @@ def add_declared(images: list[PageImage], root: Element, url: str, base_url: str
         if (
             address is None
             or address == url
-            or address.endswith("/")
+            or (address.endswith("/")
             and "?" not in address
-            and address.count("/") == 3
+            and address.count("/") == 3)
         ):
             continue
         same = known.find(address)

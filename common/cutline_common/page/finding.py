@@ -56,9 +56,7 @@ def _picture_elements(root: Element) -> Iterator[Element]:
         elif tag == "input":
             if element.get("type", "").lower() == "image":
                 yield element
-        elif element in backgrounds or (tag == "picture" and not _holds_image(element)):
-            yield element
-        elif tag in ("a", "area") and is_image_file(element.get("href", "")) and not _holds_image(element):
+        elif element in backgrounds or (tag == "picture" and not _holds_image(element)) or (tag in ("a", "area") and is_image_file(element.get("href", "")) and not _holds_image(element)):
             yield element
 
 

@@ -1,0 +1,1 @@
+"""Gold captions, and how found captions are judged against them."""

@@ -1,0 +1,87 @@
+"""Reads `gold.jsonl`: one page a line, with the right caption for each of its pictures."""
+
+import gzip
+import zlib
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError
+
+from cutline_common.errors import InputError, RefusedError
+from cutline_common.page import Page, decode_html, read_page
+from cutline_common.page.markup import MAX_BYTES
+from cutline_common.picture import Record
+from cutline_common.tables import read_text
+from cutline_common.urls import resolve, site_of
+
+Text = Annotated[str | None, AfterValidator(lambda text: text if text and text.strip() else None)]
+
+
+class GoldImage(Record):
+    urls: tuple[str, ...] = Field(min_length=1)
+    caption: Text
+    """Required, so that a misspelled key is not read as a picture without a caption."""
+    other_captions: tuple[str, ...] = ()
+    credit: Text = None
+    in_figcaption: bool = False
+
+
+class GoldPage(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str = ""
+    url: str
+    site: str = ""
+    """What keeps pages together in cross-validation; by default the host."""
+    file: Path
+    images: tuple[GoldImage, ...]
+    where: str = ""
+    """The label file and line, for messages."""
+
+    def read(self) -> Page:
+        """The saved page, which may be gzipped."""
+        try:
+            with (gzip.open if self.file.suffix.lower() == ".gz" else open)(self.file, "rb") as file:
+                return read_page(decode_html(file.read(MAX_BYTES + 1)), self.url)
+        except (OSError, EOFError, zlib.error, RefusedError) as error:
+            raise InputError(f"{self.where}: cannot read {self.file}: {error}") from error
+
+
+def read_gold(path: Path) -> list[GoldPage]:
+    """`path` is the label file, or a folder that holds `gold.jsonl`."""
+    path = path / "gold.jsonl" if path.is_dir() else path
+    # Not splitlines(): JSON lets U+2028 stand raw inside a string.
+    lines = read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    pages = [_page(line.strip(), path, number) for number, line in enumerate(lines, 1) if line.strip()]
+    if not any(page.images for page in pages):
+        raise InputError(f"{path} lists no images")
+    return pages
+
+
+def _page(line: str, path: Path, number: int) -> GoldPage:
+    where = f"{path}, line {number}"
+    try:
+        page = GoldPage.model_validate_json(line)
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or "each line must be one JSON object"
+        raise InputError(f"{where}: {field}: {first['msg'].replace('line 1 column', 'column')}") from error
+    if resolve(page.url, "") is None:
+        raise InputError(f"{where}: url: {page.url!r} is not an http, https or file URL")
+    file = path.parent / page.file
+    if not file.is_file():
+        raise InputError(f"{where}: file: {file} is not there")
+    return page.model_copy(
+        update={
+            "id": page.id or str(page.file),
+            "site": page.site or site_of(page.url) or str(page.file.parent),
+            "file": file,
+            "images": tuple(_with_absolute_urls(image, page.url) for image in page.images),
+            "where": where,
+        }
+    )
+
+
+def _with_absolute_urls(image: GoldImage, page_url: str) -> GoldImage:
+    urls = tuple(url if "://" in url else resolve(page_url, url) or url for url in image.urls)
+    return image.model_copy(update={"urls": urls})
