@@ -1,5 +1,6 @@
 """The `cutline` command."""
 
+import os
 import sys
 
 import click
@@ -19,6 +20,8 @@ cli = click.version_option(package_name="cutline", prog_name="cutline")(
 
 
 def main() -> None:
+    # The cores are filled by processes. BLAS threads would only spin on our small matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         cli(prog_name="cutline")
     except (CutlineError, OSError) as error:

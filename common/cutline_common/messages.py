@@ -30,7 +30,7 @@ class Job(Message):
 
     id: str = ""
     sources: tuple[str, ...]
-    """http(s) URLs and absolute paths."""
+    """http(s) URLs and absolute paths. A job with none scores the index's stored pages again."""
     depth: int | None = None
     max_pages: int | None = None
     base_url: str | None = None

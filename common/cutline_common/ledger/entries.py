@@ -75,6 +75,11 @@ class JobState:
     turn: int
     """How often held entries were released."""
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether it waits for `jobs.advance`."""
+        return not self.open and not self.finished
+
 
 class Ledger(Protocol):
     def create(self, job: str, record: str, tasks: Sequence[Task]) -> None: ...

@@ -39,12 +39,13 @@ def submit(ledger: Ledger, job: Job, seeds: Sequence[Task], models: Sequence[str
     now = datetime.now(UTC)
     job = job.model_copy(update={"id": f"{now:%Y%m%d-%H%M%S-%f}"[:-3] + secrets.token_hex(2)})
     ledger.create(job.id, JobRecord(job=job, recipe=recipe, started_at=now).model_dump_json(), seeds)
+    advance(ledger, job.id, lambda: None)
     return job
 
 
 def advance(ledger: Ledger, job: str, before_finishing: Callable[[], None]) -> None:
     """If the job has nothing open, release its next held tasks or finish it. Any worker may call this."""
-    while (state := ledger.state(job)) and not state.open and not state.finished:
+    while (state := ledger.state(job)) and state.is_idle:
         if state.held:
             _release(ledger, state)
         else:

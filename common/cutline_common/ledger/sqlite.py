@@ -125,15 +125,13 @@ class SqliteLedger:
                 [(time.time() + lease, claim.job, claim.key, claim.token) for claim in claims],
             )
 
-    def reclaim(self, blamed: str | None = None) -> None:
-        """End every lease at once, when no worker runs. Only tokens that start with `blamed` keep a strike."""
+    def reclaim(self, blamed: str | None = None) -> bool:
+        """End every lease. Only tokens that start with `blamed` keep their strike; say if any is left."""
+        sql = """UPDATE entries SET due = 0, token = NULL, strikes = strikes - (instr(token, ?) IS NOT 1)
+            WHERE job = ? AND token IS NOT NULL RETURNING strikes"""
         with self.transaction() as db:
-            db.execute(
-                """UPDATE entries SET due = 0, token = NULL, strikes = strikes - (instr(token, ?) IS NOT 1)
-                WHERE job = ? AND token IS NOT NULL""",
-                (blamed, self.running),
-            )
             db.execute("DELETE FROM turns")
+            return any(strikes for (strikes,) in self.rows(sql, blamed, self.running))
 
     def settle(self, moves: Sequence[Move]) -> list[str]:
         with self.transaction() as db:
@@ -235,7 +233,8 @@ class SqliteNotes:
     def append(self, notes: Sequence[tuple[str, str]]) -> None:
         with self._ledger.transaction() as db:
             db.executemany(
-                "INSERT INTO notes VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = value || excluded.value",
+                """INSERT INTO notes VALUES (?, ?, ?)
+                ON CONFLICT DO UPDATE SET value = value || excluded.value""",
                 [(self._job, *note) for note in notes],
             )
 
@@ -250,7 +249,8 @@ class SqliteNotes:
         sql = """REPLACE INTO holds SELECT :job, :key, :entry, :token
             WHERE NOT EXISTS (SELECT 1 FROM notes WHERE job = :job AND key = :key)
             AND NOT EXISTS (
-                SELECT 1 FROM holds h JOIN entries e ON e.job = h.job AND e.key = h.entry AND e.token = h.token
+                SELECT 1 FROM holds h
+                JOIN entries e ON e.job = h.job AND e.key = h.entry AND e.token = h.token
                 WHERE h.job = :job AND h.key = :key AND h.entry != :entry AND e.due > :now)"""
         values = {"job": self._job, "entry": claim.key, "token": claim.token, "now": time.time()}
         with self._ledger.transaction() as db:
@@ -269,7 +269,7 @@ class SqliteNotes:
 
 
 def _create(path: Path) -> None:
-    """Link a whole file into place, so that no reader and no kill sees half a schema."""
+    """Move a whole file into place, so that no reader and no kill sees half a schema."""
     draft = path.with_name(f".ledger.{threading.get_native_id()}")
     path.parent.mkdir(parents=True, exist_ok=True)
     draft.unlink(missing_ok=True)

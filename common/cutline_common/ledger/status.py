@@ -12,6 +12,8 @@ from cutline_common.ledger.jobs import record_of
 from cutline_common.messages import Drop
 from cutline_common.picture import Record
 
+PROBLEMS_RETURNED = 100
+
 
 class Tally(Record):
     what: str
@@ -35,8 +37,10 @@ class JobStatus(Record):
     skipped: tuple[Tally, ...]
     failed: tuple[Tally, ...]
     """Set aside after three tries; `cutline retry` takes them up again."""
+    failures: tuple[Drop, ...] = ()
+    """The first of those that are set aside."""
     problems: tuple[Drop, ...] = ()
-    """The first failures and skips, one by one."""
+    """The first skips and failures as they happened, routine ones apart."""
 
     @property
     def unread_sources(self) -> int:
@@ -45,8 +49,8 @@ class JobStatus(Record):
 
 def status_of(ledger: Ledger, state: JobState, problems: int = 0) -> JobStatus:
     record, counts = record_of(state), ledger.counts(state.id)
-    lines = ledger.failures(state.id, problems)
-    lines += ledger.log(state.id, 0, problems - len(lines))
+    failures = [Drop.model_validate_json(line) for line in ledger.failures(state.id, problems)]
+    logged = [Drop.model_validate_json(line) for line in ledger.log(state.id, 0, problems)]
     return JobStatus(
         id=state.id,
         sources=tuple(map(_without_login, record.job.sources)),
@@ -60,7 +64,8 @@ def status_of(ledger: Ledger, state: JobState, problems: int = 0) -> JobStatus:
         captions=counts.get(counters.CAPTIONS, 0),
         skipped=_tallies(counts, "skipped"),
         failed=_tallies(counts, "failed"),
-        problems=tuple(Drop.model_validate_json(line) for line in lines),
+        failures=tuple(failures),
+        problems=tuple(logged),
     )
 
 

@@ -1,0 +1,51 @@
+"""Runs the single-machine runner in a process of its own.
+
+The runner forks, which is safe only where there are no threads and no open databases. A program that
+calls the Python API, or the HTTP server, may have both.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+
+from cutline.pipeline.models import Models
+from cutline_common.errors import CutlineError
+from cutline_common.ledger.status import JobStatus
+
+
+def run(job: str, place: str, models: Models) -> JobStatus:
+    request = pickle.dumps((job, place, models))
+    command, settings = [sys.executable, "-P", "-m", __name__], {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+    child = subprocess.run(command, input=request, stdout=subprocess.PIPE, env=settings)
+    if child.returncode:
+        raise CutlineError(
+            f"the indexing process ended with status {child.returncode}; run it again to resume"
+        )
+    answer = pickle.loads(child.stdout)
+    if isinstance(answer, Exception):
+        raise answer
+    return JobStatus.model_validate_json(answer)
+
+
+def run_later(job: str, place: str, models: Models) -> None:
+    threading.Thread(target=run, args=(job, place, models), daemon=True).start()
+
+
+def _main() -> None:
+    from cutline import runner
+    from cutline.pipeline.annotating import annotate_all
+
+    job, place, models = pickle.load(sys.stdin.buffer)
+    answer: object
+    try:
+        answer = runner.run(job, place, models).model_dump_json()
+        annotate_all(place, models)
+    except (CutlineError, OSError) as error:
+        answer = error
+    pickle.dump(answer, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    _main()

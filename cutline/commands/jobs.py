@@ -1,0 +1,103 @@
+"""What the commands that run jobs have in common."""
+
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+if TYPE_CHECKING:
+    from cutline.crews import Crew
+    from cutline_common.ledger.entries import JobState, Ledger
+    from cutline_common.messages import Job
+
+detach = click.option("--detach", is_flag=True, help="With --broker: print the job's id and do not wait.")
+
+
+def _headers(ctx: click.Context, param: click.Parameter, lines: Sequence[str]) -> tuple[tuple[str, str], ...]:
+    pairs = [line.partition(":") for line in lines]
+    if not all(name.strip() and colon for name, colon, _ in pairs):
+        raise click.BadParameter("write it as 'Name: value'")
+    return tuple((name.strip(), value.strip()) for name, _, value in pairs)
+
+
+PATTERN = "Text anywhere in the URL; * is any text, and a last $ is the end."
+SOURCE_OPTIONS = (
+    click.argument("sources", metavar="SOURCE...", nargs=-1, required=True),
+    click.option("--depth", type=click.IntRange(0), help="Follow links this many steps from a source."),
+    click.option("--max-pages", type=click.IntRange(1), help="Stop after this many pages."),
+    click.option("--base-url", metavar="URL", help="The web address of a local file or folder."),
+    click.option("--include", multiple=True, metavar="PATTERN", help=f"Only pages that match. {PATTERN}"),
+    click.option("--exclude", multiple=True, metavar="PATTERN", help="No pages or images that match."),
+    click.option(
+        "--header",
+        "headers",
+        multiple=True,
+        metavar="'NAME: VALUE'",
+        callback=_headers,
+        help="Send this to the hosts that you named, as for a login.",
+    ),
+    click.option("--proxy", metavar="URL", help="An HTTP proxy."),
+    click.option("--delay", type=click.FloatRange(0, 3600), help="Seconds between requests to one host."),
+    click.option("--replay-prefix", metavar="URL", help="A pywb-style prefix, for links into an archive."),
+)
+
+
+def source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the options. The command takes them as `**options` and gives them to `job_from`."""
+    for option in reversed(SOURCE_OPTIONS):
+        command = option(command)
+    return command
+
+
+def job_from(sources: Sequence[str], **options: Any) -> "Job":
+    from cutline_common.messages import Job
+    from cutline_fetcher.sources import source_of
+
+    return Job(sources=tuple(map(source_of, sources)), **options)
+
+
+def crew_for(place: str, broker: str | None, models: Sequence[str] = ()) -> "Crew":
+    from cutline.crews import ThisMachine, Workers
+
+    if not broker:
+        return ThisMachine(place, models)
+    named = click.get_current_context().get_parameter_source("place") != ParameterSource.DEFAULT
+    return Workers(broker, place if named else None, models)
+
+
+def see_through(crew: "Crew", job: str, as_json: bool) -> bool:
+    """Show the job until it ends, and say whether every source was read."""
+    from cutline.progress import Display, conclude
+
+    try:
+        with closing(Display()) as display:
+            status = crew.complete(job, display)
+    except KeyboardInterrupt:
+        click.echo("\nInterrupted. The same command takes the job up again.", err=True)
+        sys.exit(130)
+    conclude(status, as_json)
+    return not status.unread_sources
+
+
+def run_job(crew: "Crew", job: "Job", detached: bool, as_json: bool) -> bool:
+    from cutline.crews import Workers
+
+    if detached and not isinstance(crew, Workers):
+        raise click.UsageError("--detach needs --broker")
+    id = crew.submit(job)
+    if isinstance(crew, Workers):
+        for stage in crew.unstaffed():
+            click.echo(f"No {stage} is running. The job waits for: cutline worker {stage}", err=True)
+    if detached:
+        click.echo(f'{{"id":"{id}"}}' if as_json else id)
+    return detached or see_through(crew, id, as_json)
+
+
+def chosen(ledger: "Ledger", job: str | None) -> "list[JobState]":
+    states = [state for state in ledger.states() if job in (None, state.id)]
+    if job and not states:
+        raise click.BadParameter(f"there is no job {job!r}; cutline status lists them", param_hint="JOB")
+    return states

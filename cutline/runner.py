@@ -1,0 +1,163 @@
+"""The single-machine runner: a fetching and a scoring process for each core, over a SQLite ledger."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from importlib import import_module
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from pathlib import Path
+
+from filelock import FileLock
+
+from cutline.pipeline.desk import Desk
+from cutline.pipeline.fetching import Fetching, max_waiting
+from cutline.pipeline.models import Models
+from cutline.pipeline.scoring import Scoring
+from cutline.pipeline.submitting import submit
+from cutline_common.errors import CutlineError
+from cutline_common.index import open_index
+from cutline_common.ledger.entries import STAGES, Ledger
+from cutline_common.ledger.jobs import record_of
+from cutline_common.ledger.sqlite import SqliteLedger
+from cutline_common.ledger.status import PROBLEMS_RETURNED, JobStatus, status_of
+from cutline_common.messages import Job
+
+PATIENCE_SECONDS = 45
+"""How long an OpenSearch index may be unreachable before the run stops, to be resumed later."""
+WATCH_SECONDS = 0.02
+MAX_BLAMELESS_CRASHES = 3
+
+Watcher = Callable[[Ledger, str], None]
+
+
+def start(job: Job, place: str, models: Models) -> str:
+    """Create the index if need be, and enter the job in its ledger. Return the job's id."""
+    with open_index(place, create=bool(job.sources)) as index, closing(SqliteLedger(index.folder)) as ledger:
+        return submit(ledger, job, models.versions()).id
+
+
+def run(job: str, place: str, models: Models, watch: Watcher = lambda ledger, job: None) -> JobStatus:
+    """Work on a job until it is finished. One job runs on an index at a time; another waits its turn."""
+    with open_index(place) as index:
+        folder = index.folder
+    waiting = max_waiting()
+    with FileLock(folder / "run.lock"):
+        blamed, blameless = None, 0
+        while True:
+            with closing(SqliteLedger(folder, job)) as ledger:
+                blameless = 0 if ledger.reclaim(blamed) else blameless + bool(blamed)
+                if (state := ledger.state(job)) is None:
+                    raise CutlineError(f"the job {job} was replaced by a later run of the same command")
+                if state.finished:
+                    watch(ledger, job)
+                    return status_of(ledger, state, PROBLEMS_RETURNED)
+                _preload(record_of(state).job)
+            if blameless >= MAX_BLAMELESS_CRASHES:
+                raise CutlineError("the worker processes keep dying; is the machine out of memory?")
+            # No SQLite connection may be open across a fork, so a crash restarts the whole crew.
+            with (
+                _crew(job, place, folder, models, waiting) as crew,
+                closing(SqliteLedger(folder, job)) as ledger,
+            ):
+                dead = _supervise(ledger, job, crew, watch)
+            blamed = f"{dead.pid}-" if dead else None
+
+
+def _preload(job: Job) -> None:
+    """Import once, before the fork, what every fetching process would import."""
+    if any("://" in source for source in job.sources):
+        import_module("cutline_fetcher.web.client")
+        import_module("cutline_fetcher.web.pages")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def _crew(
+    job: str, place: str, folder: Path, models: Models, waiting: int
+) -> Iterator[dict[BaseProcess, Connection]]:
+    """The processes, each with the pipe on which it reports an error and hears that it must stop."""
+    # A fork shares the imports and models, which cost more than a small site does. macOS cannot fork safely.
+    context = (
+        multiprocessing.get_context("fork")
+        if sys.platform == "linux"
+        else multiprocessing.get_context("spawn")
+    )
+    crew: dict[BaseProcess, Connection] = {}
+    gc.freeze()
+    try:
+        for fetches in (True, False) * cores():
+            ours, theirs = context.Pipe()
+            arguments = (theirs, [*crew.values(), ours], fetches, job, place, folder, models, waiting)
+            process = context.Process(target=_work, args=arguments, daemon=True)
+            process.start()
+            theirs.close()
+            crew[process] = ours
+        yield crew
+    finally:
+        for pipe in crew.values():
+            pipe.close()
+        for member in crew:
+            member.join()
+
+
+def _supervise(
+    ledger: Ledger, job: str, crew: dict[BaseProcess, Connection], watch: Watcher
+) -> BaseProcess | None:
+    """Wait for the job to finish, or for a process to die. Return that process."""
+    while (state := ledger.state(job)) and not state.finished:
+        watch(ledger, job)
+        ready = wait(list(crew.values()), WATCH_SECONDS)
+        for process, pipe in crew.items():
+            if pipe in ready:
+                try:
+                    error = pipe.recv()
+                except EOFError:
+                    return process
+                raise error
+    return None
+
+
+def _work(
+    pipe: Connection,
+    runners_ends: list[Connection],
+    fetches: bool,
+    job: str,
+    place: str,
+    folder: Path,
+    models: Models,
+    waiting: int,
+) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for end in runners_ends:
+        end.close()
+    stop = threading.Event()
+    threading.Thread(target=_stop_with_the_runner, args=(pipe, stop), daemon=True).start()
+    try:
+        with open_index(place) as index, closing(SqliteLedger(folder, job)) as ledger:
+            desk = Desk(ledger, index.refresh, PATIENCE_SECONDS)
+            with closing(desk):
+                if fetches:
+                    Fetching(desk, index.blobs, index, waiting).run(stop.is_set, linger=float("inf"))
+                else:
+                    Scoring(desk, index, models).run(STAGES[1:], stop.is_set, linger=float("inf"))
+    except (CutlineError, OSError) as error:
+        if not stop.is_set():
+            pipe.send(error)
+
+
+def _stop_with_the_runner(pipe: Connection, stop: threading.Event) -> None:
+    """The pipe closes when the runner is done or is killed. Work cut off here is still in the ledger."""
+    pipe.poll(None)
+    stop.set()
+    time.sleep(0.5)
+    os._exit(0)
