@@ -1,0 +1,222 @@
+"""The evidence for and against one passage as one picture's caption. To add a factor, list it in FACTORS."""
+
+import re
+from collections.abc import Callable
+
+from cutline_caption_scorer import cues
+from cutline_caption_scorer.candidates import Pairing
+from cutline_caption_scorer.reading import hints
+from cutline_caption_scorer.reading.boxes import common_ancestor
+from cutline_caption_scorer.reading.credits import is_name
+from cutline_caption_scorer.reading.passages import Passage
+from cutline_caption_scorer.reading.scene import REACH, Scene
+
+Factor = Callable[[Pairing, Scene], float]
+
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]{2,}")
+_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
+_OPENING = 300
+"""How much of a passage the wording factors read."""
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text[:_OPENING].lower()))
+
+
+def _agreement(text: str, other: str | None) -> float:
+    if not other:
+        return -1
+    one, two = _words(text), _words(other)
+    return 2 * len(one & two) / (len(one) + len(two) or 1)
+
+
+def _beyond(pair: Pairing) -> Passage | None:
+    """The next passage out from the picture."""
+    side = pair.spot.after if pair.side > 0 else pair.spot.before
+    for index, passage in enumerate(side[: REACH - 1 - (pair.side < 0)]):
+        if passage is pair.passage and index + 1 < len(side):
+            return side[index + 1]
+    return None
+
+
+def levels_up(pair: Pairing, _: Scene) -> float:
+    """From the picture to the wrapper, not counting elements that wrap nothing else."""
+    depth = pair.wrapper.depth
+    return sum(
+        box.depth > depth and box.tag not in ("source", "picture") and len(box.element) > 1
+        for box in pair.spot.lineage
+    )
+
+
+def levels_down(pair: Pairing, _: Scene) -> float:
+    return pair.passage.box.block.depth - pair.wrapper.depth
+
+
+def wrapper_text(pair: Pairing, _: Scene) -> float:
+    """How much other text the wrapper holds near the picture. A tight wrapper holds none."""
+    spot, depth, total = pair.spot, pair.wrapper.depth, 0.0
+    for side in (spot.run[-1].after[:REACH], spot.run[0].before[: REACH - 1]):
+        for other in side:
+            if other is not pair.passage and other.text:
+                if common_ancestor(spot.box, other.box).depth < depth:
+                    break
+                total += other.size
+    return total - (pair.passage.size if pair.passage.lines > 1 and total >= pair.passage.size - 9 else 0)
+
+
+def wrapper_named(pair: Pairing, _: Scene) -> float:
+    wrapper = pair.wrapper
+    return 2 if wrapper.tag == "figure" or wrapper.hints & hints.CAPTION else wrapper.hints & hints.FIGURE > 0
+
+
+def nearer_than_other_picture(pair: Pairing, _: Scene) -> float:
+    """Whether the tree ties the text more closely to this picture (1) or to the one beyond the text (-1)."""
+    other = pair.spot.run[-1].next if pair.side > 0 else pair.spot.run[0].previous
+    if not other:
+        return 0
+    lead = pair.wrapper.depth - common_ancestor(other.box, pair.passage.box).depth
+    return (lead > 0) - (lead < 0)
+
+
+def touches_other_picture(pair: Pairing, _: Scene) -> float:
+    other = pair.spot.next if pair.side > 0 else pair.spot.previous
+    return other is not None and pair.passage in (other.before if pair.side > 0 else other.after)[:1]
+
+
+def nearer_than_other_text(pair: Pairing, _: Scene) -> float:
+    """Whether the tree ties this text more closely to the picture than any on the other side."""
+    depths = [rival.wrapper.depth for rival in pair.rivals if rival.side != pair.side]
+    lead = pair.wrapper.depth - max(depths, default=-1)
+    return (lead > 0) - (lead < 0)
+
+
+def rival_is_named(pair: Pairing, _: Scene) -> float:
+    depth = pair.wrapper.depth
+    return any(
+        each is not pair and each.wrapper.depth >= depth and each.passage.box.caption for each in pair.rivals
+    )
+
+
+def side_habit(pair: Pairing, scene: Scene) -> float:
+    """How many more of the page's pictures have such a text on this side than on the other."""
+    style = pair.passage.style
+    return scene.habits[style, pair.side] - scene.habits[style, -pair.side]
+
+
+def style_habit(pair: Pairing, scene: Scene) -> float:
+    """The share of like pictures that have such a text on this side."""
+    return min(1, (scene.habits[pair.passage.style, pair.side] - 1) / scene.frames[pair.spot.frame])
+
+
+def styled_as_prose(pair: Pairing, scene: Scene) -> float:
+    return min(scene.prose_styles[pair.passage.style], 3)
+
+
+def unlike_next_text(pair: Pairing, _: Scene) -> float:
+    beyond = _beyond(pair)
+    return 0 if not beyond or not beyond.text else 1 if beyond.style != pair.passage.style else -1
+
+
+def centred_with_picture(pair: Pairing, _: Scene) -> float:
+    text = (pair.passage.marks | pair.passage.box.block.hints | pair.wrapper.hints) & hints.CENTRED > 0
+    return text and 1 + any(box.hints & hints.CENTRED for box in pair.spot.lineage[:4])
+
+
+def in_pictures_block(pair: Pairing, _: Scene) -> float:
+    """0 in another block; 1 in the picture's own line; 2 after one `<br>`; 3 after more."""
+    if pair.passage.box.block is not pair.spot.box.block:
+        return 0
+    return 1 + min(pair.passage.breaks, 2) if pair.side > 0 else 1
+
+
+def heading_level(pair: Pairing, _: Scene) -> float:
+    block = pair.passage.box.block
+    return (
+        7 - int(block.tag[1]) if block.hints & hints.HEADING else 4 * (pair.passage.marks & hints.HEADING > 0)
+    )
+
+
+def ending(pair: Pairing, _: Scene) -> float:
+    """1 for a full stop; below 0 for a mark that leads on, asks or exclaims."""
+    last = pair.passage.text[-1]
+    return 1 if last in ".。।" else -2 if last in ":：,…" else -1 if last in "?!？！" else 0
+
+
+def sentences(pair: Pairing, _: Scene) -> float:
+    text = pair.passage.text
+    return text.count(". ") + text.count("。") + text.count("! ") + text.count("? ")
+
+
+def caption_words(pair: Pairing, _: Scene) -> float:
+    text = pair.passage.text[:_OPENING]
+    return 2 if cues.NUMBERED.match(text) else cues.POINTING.search(text.lower()) is not None
+
+
+def addresses_reader(pair: Pairing, _: Scene) -> float:
+    return len(cues.ADDRESSING.intersection(pair.passage.text[:_OPENING].lower().split()))
+
+
+def letter_share(pair: Pairing, _: Scene) -> float:
+    opening = pair.passage.text[:30]
+    return 1 - sum(map(str.isdigit, opening)) / len(opening)
+
+
+def shares_file_name(pair: Pairing, _: Scene) -> float:
+    name = pair.spot.image.versions[0].url[:_OPENING].partition("?")[0].rpartition("/")[2]
+    text = pair.passage.text[:_OPENING].lower()
+    return sum(word in text for word in _words(name) if len(word) > 3)
+
+
+def _marked(hint: int) -> Factor:
+    return lambda pair, _: pair.passage.marks & hint > 0
+
+
+FACTORS: dict[str, Factor] = {
+    # Where it stands
+    "below": lambda pair, _: pair.side > 0,
+    "texts_between": lambda pair, _: pair.rank,
+    "pictures_between": lambda pair, _: pair.skipped,
+    "pictures_together": lambda pair, _: len(pair.spot.run),
+    "declared_as_caption": lambda pair, _: pair.tie == "declared",
+    "same_column": lambda pair, _: pair.tie == "column",
+    "wrapper_pictures": lambda pair, _: pair.wrapper.pictures,
+    "wrapper_children": lambda pair, _: min(len(pair.wrapper.element), 12),
+    "wrapper_is_table": lambda pair, _: pair.wrapper.tag in ("td", "tr", "tbody", "table", "dl"),
+    "picture_floats": lambda pair, _: any(box.hints & hints.FLOATED for box in pair.spot.lineage[:2]),
+    "picture_is_background": lambda pair, _: pair.wrapper is pair.spot.box,
+    "lines": lambda pair, _: pair.passage.lines,
+    **{
+        factor.__name__: factor
+        for factor in (
+            *(levels_up, levels_down, wrapper_text, wrapper_named, in_pictures_block, centred_with_picture),
+            *(nearer_than_other_picture, touches_other_picture, nearer_than_other_text, rival_is_named),
+            *(side_habit, style_habit, styled_as_prose, unlike_next_text, heading_level),
+            *(ending, sentences, caption_words, addresses_reader, letter_share, shares_file_name),
+        )
+    },
+    # What its markup calls it
+    "named_as_caption": _marked(hints.CAPTION),
+    "named_as_description": _marked(hints.DESCRIPTION | hints.FIGURE),
+    "named_as_title": _marked(hints.TITLE),
+    "named_as_byline": _marked(hints.BYLINE | hints.CREDIT | hints.AVATAR),
+    "named_as_other": _marked(hints.META | hints.CONTROL | hints.MARGIN | hints.ADVERT | hints.TEASER),
+    "named_as_body": _marked(hints.BODY),
+    "list_item": _marked(hints.LIST),
+    "hidden": _marked(hints.HIDDEN),
+    "emphasis": _marked(hints.EMPHASIS),
+    "bold": _marked(hints.STRONG),
+    "link_share": lambda pair, _: pair.passage.linked,
+    # What it says
+    "length": lambda pair, _: pair.passage.size,
+    "has_credit": lambda pair, _: pair.credit is not None,
+    "has_year": lambda pair, _: _YEAR.search(pair.passage.text, 0, _OPENING) is not None,
+    "starts_in_lower_case": lambda pair, _: pair.passage.text[0].islower(),
+    "only_names": lambda pair, _: is_name(pair.passage.text) + 2 * ("/" in pair.passage.text[:40]),
+    "reads_as_byline": lambda pair, _: cues.BYLINE.match(pair.passage.text) is not None,
+    "repeats": lambda pair, scene: scene.repeats[pair.passage.text],
+    "agrees_with_alt": lambda pair, _: _agreement(
+        pair.passage.text, pair.spot.image.alt or pair.spot.image.title
+    ),
+    "agrees_with_metadata": lambda pair, _: _agreement(pair.passage.text, pair.spot.image.described),
+    "agrees_with_page_title": lambda pair, scene: _agreement(pair.passage.text, scene.page.title),
+}

@@ -1,0 +1,150 @@
+"""A page's pictures, each with the passages on either side of it."""
+
+from collections import Counter
+from collections.abc import Container
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from cutline_caption_scorer.reading import hints
+from cutline_caption_scorer.reading.boxes import Box, Boxes
+from cutline_caption_scorer.reading.lines import Reader
+from cutline_caption_scorer.reading.passages import Passage, passages
+from cutline_common.page import Element, Page, PageImage
+
+REACH = 3
+"""Lines read on each side of a picture. Those inside a named caption are not counted."""
+PROSE = 220
+"""A passage longer than this, outside any caption, shows how the page sets its running text."""
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+
+@dataclass(slots=True, eq=False)
+class Spot:
+    """Where a picture stands."""
+
+    image: PageImage
+    box: Box
+    lineage: list[Box]
+    place: int = 0
+    before: list[Passage] = field(default_factory=list)
+    """Nearest first, as far as the picture before; `after` likewise."""
+    after: list[Passage] = field(default_factory=list)
+    previous: "Spot | None" = None
+    next: "Spot | None" = None
+    meets_previous: bool = False
+    """Whether `before` holds all the text between the two."""
+    run: "list[Spot]" = field(default_factory=list)
+    """The pictures that stand together with no text between, this one among them."""
+    run_index: int = 0
+
+    @property
+    def frame(self) -> tuple[str, ...]:
+        """Pictures with one frame come from one template."""
+        return tuple([box.names.partition(" ")[0] or box.tag for box in self.lineage[1:5]])
+
+
+class Scene:
+    def __init__(self, page: Page, wanted: Container[int], reach: int = REACH) -> None:
+        self.page = page
+        shown = {
+            image.element: image
+            for image in page.images
+            if image.element is not None
+            and (not image.furniture or image.position in wanted)
+            and not image.is_link
+            and next(image.element.iterancestors("figcaption"), None) is None
+        }
+        self.boxes = Boxes(shown)
+        self._reader = Reader(self.boxes, shown)
+        self._inner: dict[Element, list[Passage]] = {}
+        self.spots = [
+            Spot(image, self.boxes[element], self.boxes[element].lineage())
+            for element, image in shown.items()
+        ]
+        self.passages: list[Passage] = []
+        self._read_gaps(reach)
+
+    def within(self, element: Element) -> list[Passage]:
+        if element not in self._inner:
+            self._inner[element] = passages(self._reader.within(element))
+        return self._inner[element]
+
+    def _read_gaps(self, reach: int) -> None:
+        previous = None
+        for spot in self.spots:
+            spot.previous = previous
+            self._read_gap(previous, spot, reach)
+            if previous and spot.meets_previous and not spot.before:
+                spot.run = previous.run
+            spot.run_index = len(spot.run)
+            spot.run.append(spot)
+            previous = spot
+        if previous:
+            self._read_gap(previous, None, reach)
+
+    def _read_gap(self, first: Spot | None, second: Spot | None, reach: int) -> None:
+        opening, whole = self._reader.after(first.box.element, reach) if first else ([], False)
+        closing = []
+        if second and not whole:
+            until = opening[-1].end if opening else None
+            closing, whole = self._reader.before(second.box.element, reach - 1, until)
+        head = passages(opening + closing if whole else opening)
+        tail = head if whole else passages(closing)
+        place = first.place if first else 0
+        for passage in head if whole else head + tail:
+            passage.place = place = place + 1
+            self.passages.append(passage)
+        if first:
+            first.after, first.next = head, second
+        if second:
+            second.before, second.meets_previous, second.place = tail[::-1], whole, place + 1
+
+    @cached_property
+    def repeats(self) -> Counter[str]:
+        return Counter(passage.text for passage in self.passages)
+
+    @cached_property
+    def prose_styles(self) -> Counter[tuple[str, str, int]]:
+        return Counter(each.style for each in self.passages if not each.box.caption and each.size > PROSE)
+
+    @cached_property
+    def frames(self) -> Counter[tuple[str, ...]]:
+        return Counter(spot.frame for spot in self.spots)
+
+    @cached_property
+    def files(self) -> Counter[str]:
+        return Counter(spot.image.versions[0].url for spot in self.spots)
+
+    @cached_property
+    def habits(self) -> Counter[tuple[tuple[str, str, int], int]]:
+        """How often a short passage of each style stands right below (1) or above (-1) a picture."""
+        return Counter(
+            (side[0].style, direction)
+            for spot in self.spots
+            for direction, side in ((1, spot.after), (-1, spot.before))
+            if side and side[0].text and (side[0].size <= PROSE or side[0].marks & hints.CAPTION)
+        )
+
+    @cached_property
+    def headline(self) -> Box | None:
+        """The `h1` that agrees best with the page's title."""
+        title = set((self.page.title or "").split())
+        firsts = zip(self.page.root.iter("h1"), range(8), strict=False)
+        ranked = [(len(title.intersection("".join(h1.itertext()).split())), -n, h1) for h1, n in firsts]
+        return self.boxes[max(ranked)[2]] if ranked else None
+
+    @cached_property
+    def headings(self) -> dict[Element, Element]:
+        """The last heading before each picture that has one."""
+        pictures = {spot.box.element: spot.box.tag for spot in self.spots}
+        found, last = {}, None
+        for element in self.page.root.iter(*_HEADINGS, *set(pictures.values())):
+            if element in pictures and last is not None:
+                found[element] = last
+            if element.tag in _HEADINGS:
+                last = element
+        return found
+
+    @cached_property
+    def identified(self) -> dict[str, Element]:
+        return {name: each for each in self.page.root.iter("*") if (name := each.get("id"))}
