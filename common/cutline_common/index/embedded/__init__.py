@@ -1,0 +1,39 @@
+"""The index in a folder: facts in SQLite, results in tantivy, and the blobs beside them."""
+
+import os
+from pathlib import Path
+
+from cutline_common.blobs import Blobs
+from cutline_common.errors import StoreError
+from cutline_common.index.embedded.engine import TantivyEngine
+from cutline_common.index.embedded.facts import SqliteFacts
+from cutline_common.index.facts import StoredPage, marks
+from cutline_common.index.picture_index import PictureIndex
+from cutline_common.index.store import no_index
+
+
+def open_folder(place: str, create: bool) -> PictureIndex:
+    folder = Path(place).expanduser().absolute()
+    database = folder / "facts.sqlite"
+    if not database.exists():
+        if not create:
+            raise no_index(place)
+        if folder.exists() and not folder.is_dir():
+            raise StoreError(f"{place} is a file, but an index is a folder")
+        folder.mkdir(parents=True, exist_ok=True)
+    writable = os.access(folder, os.W_OK)
+    if create and not writable:
+        raise StoreError(f"the index at {place} is read-only")
+    facts = SqliteFacts(database, writable)
+
+    def mark_all() -> None:
+        for batch in facts.scan("page"):
+            pages = (StoredPage.model_validate_json(stored.body) for stored in batch.values())
+            facts.put(marks((pair, content) for page in pages for _, pair, content in page.sightings))
+
+    try:
+        engine = TantivyEngine(folder / "search", writable, on_new=mark_all)
+    except StoreError:
+        facts.close()
+        raise
+    return PictureIndex(place, facts, engine, Blobs(folder / "blobs"), folder)

@@ -1,0 +1,170 @@
+"""Results in a tantivy index. It holds nothing that the facts do not, and is rebuilt if it is deleted."""
+
+import json
+import tempfile
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tantivy
+from tantivy import Occur
+
+from cutline_common.errors import StoreError
+from cutline_common.index import store
+from cutline_common.index.store import Best, Clauses, Document, Found, Order, Phrase, Query, Range, Term
+
+_QUIET_SECONDS = 10
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for name in store.TEXT_FIELDS:
+        option = "position" if name == "exact" else "freq"
+        builder.add_text_field(name, tokenizer_name="whitespace", index_option=option)
+    for name in store.TERM_FIELDS + store.FACET_FIELDS:
+        builder.add_text_field(
+            name, fast=name in store.FACET_FIELDS, tokenizer_name="raw", index_option="basic"
+        )
+    for name in store.FLAG_FIELDS:
+        builder.add_boolean_field(name, indexed=True)
+    for name in store.NUMBER_FIELDS:
+        builder.add_float_field(name, fast=True)
+    builder.add_text_field("record", stored=True, tokenizer_name="nothing", index_option="basic")
+    return builder.build()
+
+
+class TantivyEngine:
+    batch = 4000
+
+    def __init__(self, folder: Path, writable: bool, on_new: Callable[[], None]) -> None:
+        self._folder = folder
+        self._meta = folder / "meta.json"
+        self._schema = _schema()
+        self._links: tempfile.TemporaryDirectory[str] | None = None
+        if not writable:
+            # Even a reader takes a lock file, so it works among links to the files, in a folder of its own.
+            self._links = tempfile.TemporaryDirectory(prefix="cutline-")
+        elif not self._meta.exists():
+            with self.turn():
+                if not self._meta.exists():
+                    on_new()
+                    folder.mkdir(exist_ok=True)
+                    tantivy.Index(self._schema, str(folder))
+        self._loaded: tuple[tuple[int, int], tantivy.Searcher] | None = None
+
+    def close(self) -> None:
+        self._loaded = None
+        if self._links:
+            self._links.cleanup()
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """tantivy reports every failure as a ValueError."""
+        try:
+            yield
+        except (ValueError, FileNotFoundError) as error:
+            cause = str(error).splitlines()[0]
+            raise StoreError(f"cannot use {self._folder} (deleted, it is rebuilt): {cause}") from error
+
+    def _open(self) -> tantivy.Index:
+        folder = self._folder
+        if self._links:
+            folder = Path(tempfile.mkdtemp(dir=self._links.name))
+            for file in self._folder.glob("[!.]*"):
+                (folder / file.name).symlink_to(file)
+        return tantivy.Index.open(str(folder))
+
+    def _searcher(self) -> tantivy.Searcher:
+        with self._explained():
+            status = self._meta.stat()
+            stamp = (status.st_ino, status.st_mtime_ns)
+            loaded = self._loaded
+            if loaded is None or loaded[0] != stamp:
+                loaded = self._loaded = (stamp, self._open().searcher())
+        return loaded[1]
+
+    @contextmanager
+    def turn(self) -> Iterator[int]:
+        """The lock dies with its process, so no turn can outlast it, and all may have one number."""
+        from filelock import FileLock
+
+        if self._links:
+            raise StoreError(f"the index at {self._folder.parent} is read-only")
+        with FileLock(self._folder.with_name("lock")):
+            yield 0
+
+    def is_abandoned(self) -> bool:
+        """A running writer commits every few seconds, or holds the lock."""
+        if self._links or (
+            self._searcher().num_docs and time.time() - self._meta.stat().st_mtime < _QUIET_SECONDS
+        ):
+            return False
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(self._folder.with_name("lock"), blocking=False):
+                return True
+        except Timeout:
+            return False
+
+    def apply(self, changes: Iterable[tuple[str, Document | None]], turn: int) -> None:
+        with self._explained():
+            index = self._open()
+            nothing = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(
+                tantivy.Filter.remove_long(1)
+            )
+            index.register_tokenizer("nothing", nothing.build())
+            writer = index.writer(48_000_000, 1)
+        try:
+            for id, document in changes:
+                writer.delete_documents_by_term("id", id)
+                if document:
+                    writer.add_json(json.dumps(document))
+            with self._explained():
+                writer.commit()
+        finally:
+            writer.wait_merging_threads()
+        self._loaded = None
+
+    def search(self, query: Query, order: Order, offset: int, limit: int) -> Found:
+        searcher = self._searcher()
+        by: dict[str, Any] = {"weight_by_field": "weight"} if order == "score" else {"order_by_field": order}
+        found: Any = searcher.search(self._compile(query), limit, offset=offset, **by)
+        return Found(found.count, [(place, searcher.doc(at)["record"][0]) for place, at in found.hits])
+
+    def count(self, query: Query, facets: Mapping[str, int]) -> tuple[int, dict[str, dict[str, int]]]:
+        searcher, compiled = self._searcher(), self._compile(query)
+        found: Any = searcher.search(compiled, 1, order_by_field="weight")
+        asked = {name: {"terms": {"field": name, "size": size}} for name, size in facets.items()}
+        answers = searcher.aggregate(compiled, asked) if asked else {}
+        counts = {name: {b["key"]: b["doc_count"] for b in answers[name]["buckets"]} for name in facets}
+        return found.count, counts
+
+    def frequencies(self, terms: Collection[str], fields: Collection[str]) -> dict[tuple[str, str], int]:
+        count = self._searcher().doc_freq
+        return {(field, term): n for field in fields for term in terms if (n := count(field, term))}
+
+    def _compile(self, query: Query) -> tantivy.Query:
+        make = tantivy.Query
+        match query:
+            case Term(field, value, boost):
+                return make.boost_query(make.term_query(self._schema, field, value, "freq"), boost)
+            case Phrase(words):
+                return make.phrase_query(self._schema, "exact", list(words))
+            case Range(field, low, high):
+                ends = (None if end is None else float(end) for end in (low, high))
+                return make.range_query(self._schema, field, tantivy.FieldType.Float, *ends)
+            case Best(terms, share):
+                options = [self._compile(term) for term in terms]
+                return make.disjunction_max_query(options, share) if options else make.empty_query()
+            case Clauses(every, some, bonus, within, without):
+                must = [self._compile(part) for part in every]
+                must += [make.const_score_query(self._compile(part), 0) for part in within]
+                if some:
+                    must.append(make.boolean_query([(Occur.Should, self._compile(part)) for part in some]))
+                clauses = [(Occur.Must, part) for part in must or [make.all_query()]]
+                clauses += [(Occur.Should, self._compile(part)) for part in bonus]
+                clauses += [(Occur.MustNot, self._compile(part)) for part in without]
+                return make.boolean_query(clauses)

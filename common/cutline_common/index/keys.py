@@ -1,0 +1,67 @@
+"""The ids and tags of facts. Each is derived from what it names, so a repeated write lands in one place."""
+
+from functools import lru_cache
+from hashlib import blake2b
+
+from cutline_common.errors import InputError
+from cutline_common.messages import FetchedPage
+
+LENGTH = 24
+
+
+def key(*parts: str) -> str:
+    return blake2b("\n".join(parts).encode(errors="replace"), digest_size=LENGTH // 2).hexdigest()
+
+
+def address(url: str) -> str:
+    return key("url", url)
+
+
+def content(sha256: str | None, url: str = "") -> str:
+    """An image is known by its bytes, or by its address where there are none."""
+    return sha256[:LENGTH] if sha256 else address(url)
+
+
+def live_page(url: str) -> str:
+    return key("page", url)
+
+
+def page(fetched: FetchedPage) -> str:
+    if fetched.capture is None:
+        return live_page(fetched.url)
+    return key("page", fetched.url, str(fetched.capture.captured_at.timestamp()))
+
+
+def site(host: str) -> str:
+    return key("site", host)
+
+
+@lru_cache(maxsize=1024)
+def site_of(url: str) -> str:
+    """Empty for a local file."""
+    from cutline_common import urls
+
+    return (urls.site_of(url) or "") if url.startswith("http") else ""
+
+
+def typed_site(typed: str) -> str:
+    """The site that a person means by `Example.org`, `www.example.org:8080` or a whole URL."""
+    from cutline_common import urls
+
+    text = typed.strip().encode(errors="replace").decode()
+    url = urls.resolve("http://site.invalid/", text if "://" in text else f"http://{text.lstrip('*.')}/")
+    if not (url and (found := site_of(url))):
+        raise InputError(f"{typed!r} is not the name of a site")
+    return found
+
+
+def domains(host: str) -> list[str]:
+    """A site and those that it lies under."""
+    labels = host.split(".") if host else []
+    if labels and labels[-1].isdigit():
+        return [host]
+    return [".".join(labels[start:]) for start in range(len(labels))]
+
+
+def is_key(text: str) -> bool:
+    return len(text) == LENGTH and text.isascii() and text.isalnum()

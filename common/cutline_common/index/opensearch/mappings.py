@@ -1,0 +1,77 @@
+"""The two OpenSearch indexes, and how they are made and recognised."""
+
+import uuid
+
+from cutline_common.errors import StoreError
+from cutline_common.index import store
+from cutline_common.index.opensearch.cluster import Cluster, Json
+
+SHOWN_FIELDS = {"caption_text": "caption", "url": "url", "page_url": "page_url"}
+"""Copied from the record for people who read the index in Dashboards."""
+
+_SETTINGS = {
+    "auto_expand_replicas": "0-1",
+    "refresh_interval": "30s",
+    # A deletion's version must outlive any slow, older write.
+    "gc_deletes": "10m",
+}
+
+RESULTS: Json = {
+    "dynamic": "strict",
+    "_source": {"excludes": list(store.TEXT_FIELDS)},
+    "properties": {
+        **{
+            name: {"type": "text", "analyzer": "whitespace", "index_options": "freqs"}
+            for name in store.TEXT_FIELDS
+        },
+        "exact": {"type": "text", "analyzer": "whitespace"},
+        **{name: {"type": "keyword"} for name in store.TERM_FIELDS + store.FACET_FIELDS},
+        **{name: {"type": "boolean"} for name in store.FLAG_FIELDS},
+        **{name: {"type": "double"} for name in store.NUMBER_FIELDS},
+        "captured_at": {"type": "date", "format": "strict_date_optional_time||epoch_millis"},
+        **{name: {"type": "text", "index": False} for name in ("record", *SHOWN_FIELDS)},
+    },
+}
+FACTS: Json = {
+    "dynamic": "strict",
+    "properties": {
+        **{name: {"type": "keyword"} for name in ("key", "tags", "crowd", "group", "member")},
+        "rank": {"type": "integer"},
+        "body": {"type": "text", "index": False},
+    },
+}
+
+
+def facts_alias(cluster: Cluster) -> str:
+    return f"{cluster.name}-facts"
+
+
+def identify(cluster: Cluster, create: bool) -> str:
+    """The index's own random name. An index that is missing, foreign or of another format is refused."""
+    path = f"/{cluster.name}/_mapping"
+    found = cluster.request("GET", path, quick=True, allow=(404,))
+    if found.get("status") == 404:
+        if not create:
+            raise store.no_index(cluster.place)
+        # The results come last, so an index that has them is whole.
+        _create(cluster, facts_alias(cluster), FACTS)
+        _create(cluster, cluster.name, RESULTS)
+        found = cluster.request("GET", path)
+    indexes = [index for index in found.values() if isinstance(index, dict)]
+    meta = indexes[0].get("mappings", {}).get("_meta", {}) if len(indexes) == 1 else {}
+    if "cutline_format" not in meta:
+        raise StoreError(f"{cluster.place} is not a Cutline index")
+    store.check_format(cluster.place, meta["cutline_format"])
+    return str(meta["identity"])
+
+
+def _create(cluster: Cluster, alias: str, mapping: Json) -> None:
+    meta = {"cutline_format": store.FORMAT_VERSION, "identity": uuid.uuid4().hex[:16]}
+    body = {"settings": _SETTINGS, "mappings": mapping | {"_meta": meta}, "aliases": {alias: {}}}
+    name = f"{alias}-v{store.FORMAT_VERSION}"
+    error = cluster.request("PUT", f"/{name}", body, allow=(400,)).get("error")
+    if error and error["type"] != "resource_already_exists_exception":
+        raise cluster.failure(400, error["reason"])
+    if error:
+        # Another process is making it too.
+        cluster.request("GET", f"/_cluster/health/{name}?wait_for_status=yellow")

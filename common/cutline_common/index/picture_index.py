@@ -1,0 +1,211 @@
+"""The index as its users see it, over either back end."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+from cutline_common.blobs import Blobs
+from cutline_common.errors import InputError
+from cutline_common.index import keys, searching, tombstones, writing
+from cutline_common.index.facts import (
+    PRESENT,
+    StoredCorrection,
+    StoredKeywords,
+    StoredPage,
+    dump,
+    load,
+    marks,
+    sightings_under,
+)
+from cutline_common.index.records import Correction, Detail, Result, Results, Search, Statistics
+from cutline_common.index.store import Clauses, Engine, Fact, Facts, Term
+from cutline_common.messages import AssignedPage, Drop, FetchedPage, GonePage
+from cutline_common.picture import Keyword
+
+MAX_CORRECTION = 5000
+_LOOK_FOR_ORPHANS_SECONDS = 5
+
+
+class PictureIndex:
+    """Threads may share one, and several processes may write to the same place at once.
+
+    Merging and removal are imported when first used, which keeps image code off the path of a search.
+    """
+
+    def __init__(self, place: str, facts: Facts, engine: Engine, blobs: Blobs, folder: Path) -> None:
+        self.place = place
+        """Without any password."""
+        self.blobs = blobs
+        self.folder = folder
+        self.facts = facts
+        self._engine = engine
+        self._next_look = 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._engine.close()
+        self.facts.close()
+
+    def ping(self) -> None:
+        self.facts.get("meta", ["removal"])
+
+    def write(self, pages: Sequence[AssignedPage]) -> list[Drop]:
+        """Durable on return, and searchable after `refresh`. The drops are what was removed earlier."""
+        removal = tombstones.latest(self.facts)
+        while True:
+            if removal is None:
+                changes, drops = [writing.change_of(page) for page in pages], list[Drop]()
+            else:
+                changes, drops = tombstones.admit(self.facts, pages)
+            writing.write(self.facts, changes)
+            # A removal that began meanwhile may have missed these pages.
+            removal, before = tombstones.latest(self.facts), removal
+            if removal == before:
+                break
+        if drops:
+            self.sweep(only_removed=True)
+        return drops
+
+    def drop_pages(self, gone: Sequence[GonePage]) -> None:
+        writing.write(self.facts, [writing.Change(keys.live_page(page.url), page.seen_at) for page in gone])
+
+    def refresh(self) -> None:
+        """All that was written is searchable on return."""
+        from cutline_common.index.merging import merge_marked
+
+        merge_marked(self.facts, self._engine)
+
+    def sweep(self, only_removed: bool = False) -> None:
+        """Delete the bytes of replaced pages and images. A page in flight may need them: call it when idle."""
+        from cutline_common.index.removal import sweep
+
+        sweep(self.facts, self.blobs, tombstones.URGENT if only_removed else None)
+
+    def page(self, url: str) -> FetchedPage | None:
+        return self.page_by_id(keys.live_page(url))
+
+    def page_by_id(self, page_id: str) -> FetchedPage | None:
+        record = load(self.facts, "page", [page_id], StoredPage).get(page_id)
+        return record.page if record else None
+
+    def pages(self, source: str | None = None) -> Iterator[FetchedPage]:
+        self.facts.sync()
+        for batch in self.facts.scan("page", PRESENT if source is None else keys.key("source", source)):
+            yield from filter(None, (StoredPage.model_validate_json(s.body).page for s in batch.values()))
+
+    def is_removed(self, urls: Sequence[str]) -> list[bool]:
+        return tombstones.are_removed(self.facts, urls)
+
+    def remove(self, target: str) -> int:
+        """Take out a picture (by id or URL), a page, or `site:host`, for good. Gives the number of pictures."""
+        from cutline_common.index.removal import remove
+
+        self.refresh()
+        count = remove(self.facts, target)
+        self.refresh()
+        self.sweep(only_removed=True)
+        return count
+
+    def search(self, search: Search) -> Results:
+        return searching.search(self._current(), search)
+
+    def results(self, search: Search) -> Iterator[Result]:
+        """Every match, whatever the limit and offset: full matches first, but not by score."""
+        return searching.results(self._current(), search)
+
+    def _current(self) -> Engine:
+        """Merge what a killed writer left, so that it does not stay out of sight."""
+        if time.monotonic() >= self._next_look:
+            self._next_look = time.monotonic() + _LOOK_FOR_ORPHANS_SECONDS
+            if any(self.facts.scan("mark", size=1)) and self._engine.is_abandoned():
+                self.refresh()
+        return self._engine
+
+    def result(self, id: str) -> Result | None:
+        """Quicker than `get`, where the sightings are not needed."""
+        found = self._current().search(Term("id", id), "standing", 0, 1) if keys.is_key(id) else None
+        return Result.model_validate_json(found.hits[0][1]) if found and found.hits else self.get(id)
+
+    def get(self, id: str) -> Detail | None:
+        """A sighting's id resolves too, and so does an id from before a merge."""
+        from cutline_common.index.merging import find
+
+        picture = find(self.facts, id)
+        return picture.detail() if picture else None
+
+    def correct(self, id: str, correction: Correction | None) -> Detail:
+        """Replace a picture's correction; None undoes it. It is searchable on return."""
+        from cutline_common.index.merging import find
+
+        said = _tidy(correction)
+        if picture := find(self.facts, id):
+            body = dump(
+                StoredCorrection(correction=said, made_at=datetime.now(UTC), had_bytes=picture.has_bytes)
+            )
+            names = {*picture.contents, *picture.addresses}
+            seen = [s for found in sightings_under(self.facts, names).values() for s in found]
+            with self.facts.transaction():
+                self.facts.put([Fact("correction", name, body) for name in names])
+                self.facts.put(marks((s.pair, s.content) for s in seen))
+            self.refresh()
+        if not (detail := self.get(id)):
+            raise InputError(f"there is no picture {id!r} in the index")
+        return detail
+
+    def corrected(self) -> Iterator[Detail]:
+        found = searching.stream(self._current(), Term("corrected", True))
+        return filter(None, (self.get(result.id) for result in found))
+
+    def unannotated(self, version: str, limit: int) -> list[str]:
+        """The sha256 of pictures that have a thumbnail, and no keywords from this version of a model."""
+        query = Clauses(within=[Term("has_thumbnail", True)], without=[Term("annotated", version)])
+        if limit > searching.MAX_LIMIT:
+            found = list(islice(searching.stream(self._current(), query), limit))
+        else:
+            hits = self._current().search(query, "standing", 0, max(limit, 1)).hits[:limit]
+            found = [Result.model_validate_json(record) for _, record in hits]
+        return [result.sha256 for result in found if result.sha256]
+
+    def set_keywords(self, version: str, keywords: Mapping[str, Sequence[Keyword]]) -> None:
+        """Keywords by sha256. They are searchable on return."""
+        bodies = {
+            keys.content(sha256): dump(StoredKeywords(version=version, keywords=tuple(words)))
+            for sha256, words in keywords.items()
+        }
+        with self.facts.transaction():
+            self.facts.put([Fact("keywords", content, body) for content, body in bodies.items()])
+            self.facts.put(marks((content, content) for content in bodies))
+        self.refresh()
+
+    def statistics(self) -> Statistics:
+        engine = self._current()
+
+        def having(*flags: str) -> int:
+            return engine.count(Clauses(within=[Term(flag, True) for flag in flags]), {})[0]
+
+        return Statistics(
+            pages=self.facts.count("page", PRESENT),
+            pictures=having(),
+            photographs=having("is_photo"),
+            captioned=having("has_caption"),
+            with_keywords=having("has_keywords"),
+            corrected=having("corrected"),
+        )
+
+
+def _tidy(correction: Correction | None) -> Correction | None:
+    if correction is None or correction == Correction():
+        return None
+    if correction.caption is None:
+        return correction
+    if len(correction.caption) > MAX_CORRECTION:
+        raise InputError(f"a caption can have at most {MAX_CORRECTION:,} characters")
+    return correction.model_copy(update={"caption": " ".join(correction.caption.split())})

@@ -1,0 +1,84 @@
+"""Taking out pictures, pages and sites, and the bytes that nothing needs any longer."""
+
+import re
+from collections.abc import Collection, Iterator
+
+from cutline_common.blobs import Blobs
+from cutline_common.errors import InputError
+from cutline_common.index import keys, tombstones, writing
+from cutline_common.index.facts import StoredImage, StoredPage, StoredSighting, load
+from cutline_common.index.merged import Merged
+from cutline_common.index.merging import find, picture_of
+from cutline_common.index.store import Fact, Facts, Kind, Stored
+
+
+def remove(facts: Facts, target: str) -> int:
+    buried = _tombstones(facts, target.strip())
+    tombstones.bury(facts, buried)
+    return take_out(facts, buried)
+
+
+def take_out(facts: Facts, buried: Collection[str]) -> int:
+    """Apply tombstones to what is stored. Counts the pictures that were taken off at least one page."""
+    removed: set[str] = set()
+    # A page that another process changes meanwhile is found again.
+    while True:
+        facts.sync()
+        raced = [_rewrite(facts, batch, removed) for key in buried for batch in _pages_under(facts, key)]
+        if not any(raced):
+            return len(removed)
+
+
+def _tombstones(facts: Facts, target: str) -> set[str]:
+    from cutline_common.urls import resolve
+
+    if target.lower().startswith("site:"):
+        return {keys.site(keys.typed_site(target[len("site:") :]))}
+    if re.match(r"(?i)(https?|file):", target) and (url := resolve(target, target)):
+        # A picture that lies within its page has a fragment for a name.
+        url += "".join(re.findall(r"#image-\w+$", target))
+        bodies = (s.body for batch in facts.scan("sighting", keys.address(url)) for s in batch.values())
+        shown = {s.pair: s for s in map(StoredSighting.model_validate_json, bodies)}
+        pictures = filter(None, (picture_of(facts, sighting) for sighting in shown.values()))
+        return {keys.address(url)}.union(*map(_names, pictures))
+    if picture := find(facts, target.lower()):
+        return _names(picture)
+    raise InputError(f"{target!r} is not the id of a picture in the index, a full URL, or site:HOST")
+
+
+def _names(picture: Merged) -> set[str]:
+    return {*picture.contents, *picture.addresses}
+
+
+def _pages_under(facts: Facts, key: str) -> Iterator[dict[str, Stored]]:
+    yield from facts.scan("page", key)
+    for batch in facts.scan("sighting", key):
+        yield facts.get("page", {StoredSighting.model_validate_json(s.body).page_id for s in batch.values()})
+
+
+def _rewrite(facts: Facts, batch: dict[str, Stored], removed: set[str]) -> bool:
+    """Write stored pages again, past the tombstones. True if one had changed meanwhile."""
+    records = [StoredPage.model_validate_json(stored.body) for stored in batch.values()]
+    changes, _ = tombstones.admit(facts, writing.stored_pages(facts, records))
+    kept = {sighting.id for change in changes for sighting in change.sightings}
+    lost = {(pair, content) for record in records for id, pair, content in record.sightings if id not in kept}
+    images = load(facts, "image", {content for _, content in lost}, StoredImage)
+    for pair, content in lost:
+        image = images.get(content) or StoredImage(content=content)
+        removed.add(pair if image.placeholder else min(image.members, default=content))
+    return bool(writing.attempt(facts, changes, batch))
+
+
+def sweep(facts: Facts, blobs: Blobs, tag: str | None = None) -> None:
+    """Delete the litter that no stored page refers to."""
+    facts.sync()
+    kinds: tuple[Kind, ...] = ("page", "sighting")
+    for batch in facts.scan("litter", tag):
+        names = {keys.content(blob): blob for blob in batch}
+        used = {name for kind in kinds for name in facts.tagged(kind, names, 1)}
+        for blob in (blob for name, blob in names.items() if name not in used):
+            # The measures go first: while they stand, a crawl takes the thumbnail to be there too.
+            for shelf in ("measures", "thumbnails", "originals", "incoming", "html"):
+                blobs.delete(shelf, blob)
+        facts.put([Fact("keywords", name, None) for name in names if name not in used])
+        facts.swap([(Fact("litter", blob, None), stored) for blob, stored in batch.items()])
