@@ -3,22 +3,23 @@
 import html
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
-from urllib.parse import unquote
 
 from cutline_common.page.furniture import furniture
 from cutline_common.page.image import PageImage, Version
+from cutline_common.page.marks import marks, unsized
 from cutline_common.page.markup import Element, squeeze
-from cutline_common.page.versions import SIZE_SUFFIX
-from cutline_common.urls import resolve
+from cutline_common.urls import path_of, resolve
 
 _IMAGE_PROPERTIES = ("og:image", "og:image:url", "twitter:image", "twitter:image:src")
 _NOT_CONTENT = frozenset({"logo", "publisher", "author", "creator", "brand", "itemListElement", "thumbnail"})
-_NOT_SUBJECT = ("Organization", "WebSite")
-_FILE_STEM = re.compile(r"(?<=[/=])([^/=?&.]+)[^/=?&]{0,60}?\.(?:jpe?g|png|gif|webp|avif)\b", re.IGNORECASE)
-_IDENTIFIER = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{20,}", re.IGNORECASE)
+_NOT_SUBJECT = ("Organization", "WebSite", "Person")
+_MOST_SHOWINGS = 4
+_MOST_VERSIONS = 100
 _TAG = re.compile(r"</?[a-z][^<>]*>", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -32,77 +33,62 @@ class _Declared:
 
 def add_declared(images: list[PageImage], root: Element, url: str, base_url: str) -> None:
     """Join each declared picture to the one that the page shows, or else add it."""
-    declared = [*_json_ld(root), *_open_graph(root)]
-    if not declared:
-        return
     known = _Known(images)
-    for item in declared:
+    for item in (*_json_ld(root), *_open_graph(root)):
         address = resolve(base_url, item.reference)
-        if (
-            address is None
-            or address == url
-            or (address.endswith("/")
-            and "?" not in address
-            and address.count("/") == 3)
-        ):
+        if address is None or address == url or path_of(address) == "/":
             continue
-        same = known.find(address)
-        if not same:
-            image = PageImage(None, (Version(address),))
-            image.furniture = furniture(image, lazy=False)
-            images.append(image)
-            known.add(image)
-            same = [image]
-        for image in same:
+        for image in known.showings(address):
             image.described = image.described or item.caption
             image.credited = image.credited or item.credit
-        if address not in known.by_url:
-            same[0].versions += (Version(address),)
-            known.by_url[address] = same
 
 
 class _Known:
-    """Finds a picture by one of its URLs, or by what its URL shares with those of other sizes."""
+    """A page's pictures by their URLs and, once that is not enough, by the marks in those."""
 
     def __init__(self, images: list[PageImage]) -> None:
-        self.by_url: dict[str, list[PageImage]] = {}
-        self._by_mark: dict[str, list[PageImage]] | None = None
         self._images = images
+        self._by_url: defaultdict[str, list[PageImage]] = defaultdict(list)
         for image in images:
-            self.add(image)
+            for version in image.versions:
+                self._by_url[version.url].append(image)
 
-    def add(self, image: PageImage) -> None:
-        for version in image.versions:
-            self.by_url.setdefault(version.url, []).append(image)
-        if self._by_mark is not None and not image.furniture:
-            for mark in _marks(image.versions[0].url):
-                self._by_mark.setdefault(mark, []).append(image)
+    def showings(self, url: str) -> list[PageImage]:
+        """The places where the page shows this file or another size of it; else a new picture."""
+        if url not in self._by_url:
+            self._by_url[url] = self._other_size(url) or [self._new(url)]
+        return self._by_url[url][:_MOST_SHOWINGS]
 
-    def find(self, url: str) -> list[PageImage]:
-        if url in self.by_url:
-            return self.by_url[url][:8]
-        if self._by_mark is None:
-            self._by_mark = {}
-            for image in self._images:
-                for mark in () if image.furniture else _marks(image.versions[0].url):
-                    self._by_mark.setdefault(mark, []).append(image)
-        for mark in _marks(url):
-            # A mark on many images is the site's, and not one picture's.
-            if 0 < len(same := self._by_mark.get(mark, [])) <= 3:
+    def _other_size(self, url: str) -> list[PageImage]:
+        for mark in marks(url):
+            # A mark on many images is the site's or the story's, and not one picture's.
+            same = self._by_mark.get(mark, [])
+            if (
+                0 < len(same) <= _MOST_SHOWINGS
+                and len({tuple(marks(image.urls[0])[-1:]) for image in same}) == 1
+            ):
+                image, version = same[0], Version(url)
+                if len(image.versions) < _MOST_VERSIONS:
+                    is_original = url == unsized(image.urls[0]) and image.urls[0].partition("?")[0] != url
+                    image.versions = (version, *image.versions) if is_original else (*image.versions, version)
                 return same
         return []
 
+    def _new(self, url: str) -> PageImage:
+        image = PageImage(None, (Version(url),))
+        image.furniture = furniture(image, lazy=False)
+        for mark in marks(url):
+            self._by_mark[mark].append(image)
+        self._images.append(image)
+        return image
 
-def _marks(url: str) -> list[str]:
-    """The parts of a URL that tell one picture from another and survive resizing, surest first."""
-    url = unquote(url[:2000])
-    plain = SIZE_SUFFIX.sub("", url.partition("?")[0].partition("//")[2])
-    stems = _FILE_STEM.findall(url)
-    if not stems:
-        return _IDENTIFIER.findall(plain)[-1:]
-    stem = SIZE_SUFFIX.sub("", f"{stems[-1]}.x")[:-2]
-    marks = [plain] if stem in plain else []
-    return [*marks, stem] if len(stem) >= 14 else [*marks, *_IDENTIFIER.findall(plain)[-1:]]
+    @cached_property
+    def _by_mark(self) -> defaultdict[str, list[PageImage]]:
+        by_mark = defaultdict(list)
+        for image in self._images:
+            for mark in () if image.furniture or image.inline else marks(image.versions[0].url):
+                by_mark[mark].append(image)
+        return by_mark
 
 
 def _open_graph(root: Element) -> list[_Declared]:
@@ -139,7 +125,7 @@ def _image_objects(node: Any) -> Iterator[_Declared]:
                 credit = node.get("creditText") or node.get("copyrightHolder") or node.get("creator")
                 caption = node.get("caption") or node.get("description")
                 yield _Declared(reference, _prose(caption), _prose(credit or node.get("author")))
-        elif not kind.endswith(_NOT_SUBJECT):
+        elif not any(name in kind for name in _NOT_SUBJECT):
             for key, value in node.items():
                 if key not in _NOT_CONTENT and isinstance(value, dict | list):
                     yield from _image_objects(value)

@@ -10,7 +10,8 @@ from lxml import etree
 
 from cutline_common.page.furniture import furniture
 from cutline_common.page.image import PageImage, Version
-from cutline_common.page.markup import Element, squeeze
+from cutline_common.page.marks import marks
+from cutline_common.page.markup import Element, squeeze, text_of
 from cutline_common.page.versions import Offers, is_image_file
 from cutline_common.urls import resolve
 
@@ -18,6 +19,13 @@ MIN_INLINE_LENGTH = 4000
 """A shorter data URI is a blurred stand-in or an icon."""
 
 _IMAGE_TAGS = ("img", "amp-img", "amp-anim", "image")
+_LINK_TAGS = ("a", "area")
+_ENLARGE = re.compile(
+    r"\W*(?:(?:click|view|see|download|for|to|an?|the|in|image|photo|picture|version|size|resolution|res)\W*)*"
+    r"(?:enlarge|larger?|bigger|full|high|hi|original|zoom|download|vergrößern|agrandir|ampliar)"
+    r"(?:\W*(?:image|photo|picture|version|view|sized?|resolution|res|screen|jpe?g|[km]b?|\d))*\W*$",
+    re.IGNORECASE,
+)
 _BACKGROUNDS = etree.XPath(
     "descendant::*/@style[contains(., 'url(')]/..|descendant::*/@data-bg/..|descendant::*/@data-src/.."
     "|descendant::*/@data-background-image/.."
@@ -29,8 +37,12 @@ _STYLE_SIZE = re.compile(r"(?:^|[;\s])(width|height)\s*:\s*(\d{1,5})px")
 
 @dataclass(slots=True)
 class _Found:
+    element: Element
     image: PageImage
     offers: Offers
+    has_twin: bool = False
+    original: str | None = None
+    """The file that a link beside it leads to."""
 
 
 def find_images(root: Element, url: str, base_url: str) -> list[PageImage]:
@@ -38,9 +50,7 @@ def find_images(root: Element, url: str, base_url: str) -> list[PageImage]:
     found: list[_Found] = []
     for element in _picture_elements(root):
         current = _read(element, base_url)
-        if found and _are_twins(found[-1], current):
-            _absorb(found[-1], current)
-        else:
+        if not found or not _joins(found[-1], current, base_url):
             found.append(current)
     _discard_shared_stand_ins(found)
     return [item.image for item in found if _finish(item, url, base_url)]
@@ -48,15 +58,17 @@ def find_images(root: Element, url: str, base_url: str) -> list[PageImage]:
 
 def _picture_elements(root: Element) -> Iterator[Element]:
     backgrounds = {element for element in _BACKGROUNDS(root) if element.tag not in _NO_BACKGROUND}
-    tags = {*_IMAGE_TAGS, "a", "area", "input", "picture", *(element.tag for element in backgrounds)}
+    tags = {*_IMAGE_TAGS, *_LINK_TAGS, "input", "picture", *(element.tag for element in backgrounds)}
     for element in root.iter(*tags):
         tag = element.tag
-        if tag in _IMAGE_TAGS:
+        if tag in _IMAGE_TAGS or element in backgrounds:
             yield element
-        elif tag == "input":
-            if element.get("type", "").lower() == "image":
+        elif tag in _LINK_TAGS:
+            if is_image_file(element.get("href", "")) and not _holds_image(element):
                 yield element
-        elif element in backgrounds or (tag == "picture" and not _holds_image(element)) or (tag in ("a", "area") and is_image_file(element.get("href", "")) and not _holds_image(element)):
+        elif (tag == "picture" and not _holds_image(element)) or (
+            tag == "input" and element.get("type", "").lower() == "image"
+        ):
             yield element
 
 
@@ -74,7 +86,7 @@ def _read(element: Element, base_url: str) -> _Found:
         offers.add_attributes(source)
     alt = squeeze(element.get("alt") or element.get("aria-label"))
     image = PageImage(element, (), alt=alt, title=squeeze(element.get("title")), width=width, height=height)
-    return _Found(image, offers)
+    return _Found(element, image, offers)
 
 
 def _sources(element: Element) -> Iterator[Element]:
@@ -100,19 +112,43 @@ def _declared_size(element: Element) -> tuple[int | None, int | None]:
     return int(width[1]) if width else None, int(height[1]) if height else None
 
 
-def _are_twins(first: _Found, second: _Found) -> bool:
-    """Whether two neighbours are one picture: a lazy image and its `noscript` copy, or one inside the other."""
-    one, other = first.image.element, second.image.element
-    assert one is not None and other is not None
-    hidden = _in_noscript(one), _in_noscript(other)
-    if hidden[0] == hidden[1] and other.getparent() is not one:
+def _joins(kept: _Found, current: _Found, base_url: str) -> bool:
+    """Fold an element into the one before it, if they are one picture."""
+    if current.element.tag in _LINK_TAGS and not current.offers:
+        linked = resolve(base_url, current.element.get("href", ""))
+        if linked is None or not _enlarges(current.element, linked, kept):
+            return False
+        kept.original = linked
+    elif _are_twins(kept, current):
+        _absorb(kept, current)
+    else:
         return False
-    if not _near(one, other):
+    return True
+
+
+def _enlarges(link: Element, linked: str, picture: _Found) -> bool:
+    if picture.original or not _near(picture.element, link):
+        return False
+    text = text_of(link)
+    if text:
+        return len(text) < 50 and bool(_ENLARGE.match(text)) and bool(picture.offers)
+    same = set(marks(linked))
+    return any(url == linked or not same.isdisjoint(marks(url)) for url in picture.offers.urls())
+
+
+def _are_twins(first: _Found, second: _Found) -> bool:
+    """A lazy image and its `noscript` copy, or one picture's element inside its other."""
+    one, other = first.element, second.element
+    hidden = _in_noscript(one), _in_noscript(other)
+    if (hidden[0] == hidden[1] and other.getparent() is not one) or not _near(one, other):
         return False
     if any(url in first.offers for url in second.offers.urls()):
         return True
+    if first.has_twin or (one.tag in _LINK_TAGS and other.getparent() is not one):
+        return False
     shown = second if hidden[0] else first
-    return not shown.offers.has_real_file() or (bool(first.image.alt) and first.image.alt == second.image.alt)
+    same_alt = bool(first.image.alt) and first.image.alt == second.image.alt
+    return same_alt or not shown.offers.has_real_file()
 
 
 def _in_noscript(element: Element) -> bool:
@@ -136,15 +172,13 @@ def _holders(element: Element) -> Iterator[Element]:
 
 def _absorb(kept: _Found, twin: _Found) -> None:
     image, other = kept.image, twin.image
-    assert image.element is not None and other.element is not None
     if not kept.offers.has_real_file():
         image.width, image.height = other.width, other.height
     kept.offers.merge(twin.offers)
+    kept.has_twin = True
     image.alt, image.title = image.alt or other.alt, image.title or other.title
-    if _in_noscript(image.element) or (
-        image.element.tag not in _IMAGE_TAGS and not _in_noscript(other.element)
-    ):
-        image.element = other.element
+    if not _in_noscript(twin.element) and (_in_noscript(kept.element) or kept.element.tag not in _IMAGE_TAGS):
+        kept.element = twin.element
 
 
 def _discard_shared_stand_ins(found: list[_Found]) -> None:
@@ -162,13 +196,13 @@ def _discard_shared_stand_ins(found: list[_Found]) -> None:
 def _finish(item: _Found, url: str, base_url: str) -> bool:
     """Fill in the link, the versions and the verdict. False if there is no file to name."""
     image, offers = item.image, item.offers
-    element = image.element
-    assert element is not None
-    anchor = element if element.tag in ("a", "area") else next(element.iterancestors("a"), None)
+    element = image.element = item.element
+    anchor = element if element.tag in _LINK_TAGS else next(element.iterancestors("a"), None)
     href = "" if anchor is None else anchor.get("href", "").strip()
     linked = resolve(base_url, href) if href and href[0] != "#" else None
     original = linked if linked and is_image_file(linked) else None
     image.link = None if original else linked
+    original = original or item.original
     offers.discard(url)
     image.versions = offers.ranked() if offers else ()
     if not image.versions and not original:

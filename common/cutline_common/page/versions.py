@@ -40,7 +40,6 @@ _PLACEHOLDER = re.compile(
     r"(?:[-_][\w-]{0,12})?\.(?:gif|png|svg)(?:$|\?)",
     re.IGNORECASE,
 )
-SIZE_SUFFIX = re.compile(r"(?:-\d{1,5}x\d{1,5}|-scaled|@\dx){1,3}(?=\.\w+$)")
 
 # Widths to rank by where none is stated.
 _THUMBNAIL, _USUAL, _ENLARGED = 150, 800, 3000

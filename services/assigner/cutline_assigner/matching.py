@@ -22,7 +22,7 @@ class _Chain(NamedTuple):
     """A matching that ends with this pair."""
 
     gain: float
-    index: int
+    image: int
     candidate: Candidate
     before: "_Chain | None"
 
@@ -49,7 +49,7 @@ def best_uncrossed(images: Sequence[ScoredImage], threshold: float) -> list[Cand
             chains.add(last, chain)
     link = chains.best(float("inf"))
     while link is not None:
-        chosen[link.index], link = link.candidate, link.before
+        chosen[link.image], link = link.candidate, link.before
     return chosen
 
 

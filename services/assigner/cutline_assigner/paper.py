@@ -6,10 +6,7 @@ from typing import NamedTuple
 
 from cutline_assigner.matching import Span, visible
 from cutline_common.messages import Candidate, ScoredImage
-from cutline_common.neuron import THRESHOLD, sigmoid
-
-_SCORE_SPREAD = 0.5
-"""A `paper` score is the neuron's output through a sigmoid of this spread, centred on its threshold."""
+from cutline_common.neuron import sigmoid
 
 
 class FinalPhase(NamedTuple):
@@ -22,16 +19,21 @@ class FinalPhase(NamedTuple):
     threshold: float = 0.25
 
 
+PUBLISHED = FinalPhase()
+
+
 def rate(image: ScoredImage, photo_score: float | None, phase: FinalPhase) -> ScoredImage:
     """Score each candidate by the product for its pair; without pixels, by its text alone."""
-    photo = 1.0 if photo_score is None else sigmoid(_output(photo_score), phase.image_centre, phase.spread)
-    candidates = tuple(
-        candidate.model_copy(
-            update={"score": photo * sigmoid(_output(candidate.score), phase.caption_centre, phase.spread)}
-        )
-        for candidate in image.candidates
+    photo = (
+        1.0
+        if photo_score is None
+        else _moved(photo_score, PUBLISHED.image_centre, phase.image_centre, phase.spread)
     )
-    return image.model_copy(update={"candidates": candidates})
+    candidates = []
+    for candidate in image.candidates:
+        text = _moved(candidate.score, PUBLISHED.caption_centre, phase.caption_centre, phase.spread)
+        candidates.append(candidate.model_copy(update={"score": photo * text}))
+    return image.model_copy(update={"candidates": tuple(candidates)})
 
 
 def best_first(images: Sequence[ScoredImage], threshold: float, most: int) -> list[list[Candidate]]:
@@ -61,5 +63,7 @@ def best_first(images: Sequence[ScoredImage], threshold: float, most: int) -> li
     return chosen
 
 
-def _output(score: float) -> float:
-    return THRESHOLD + _SCORE_SPREAD * math.atanh(max(-0.999999, min(0.999999, 2 * score - 1)))
+def _moved(score: float, published_centre: float, centre: float, spread: float) -> float:
+    """Scorers give a neuron's output through the published sigmoid. This gives it through another."""
+    output = published_centre + PUBLISHED.spread * math.atanh(max(-0.999999, min(0.999999, 2 * score - 1)))
+    return sigmoid(output, centre, spread)

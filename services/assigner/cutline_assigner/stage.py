@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cutline_assigner.matching import best_uncrossed, visible
-from cutline_assigner.paper import FinalPhase, best_first, rate
+from cutline_assigner.paper import PUBLISHED, FinalPhase, best_first, rate
 from cutline_assigner.twins import twin_groups
 from cutline_common.messages import (
     AssignedPage,
@@ -22,7 +22,6 @@ from cutline_common.picture import HIDDEN_KINDS, Caption, Picture
 THRESHOLD = 0.4
 """Below this probability a picture has no caption."""
 RUNNERS_UP = 4
-PUBLISHED = FinalPhase()
 
 _PIXEL_FIELDS = ("is_photo", "photo_score", "width", "height", "format", "sha256")
 

@@ -19,7 +19,8 @@ from cutline_common.neuron import sigmoid
 from cutline_common.picture import Record
 
 _SUGGESTIVE = re.compile(
-    r"^(?:fig(?:ure)?|plate|photo)\.? ?\d+\w?\s*[:.–—-]|^[\[(].*[\])]$|^(?:above|below|left|right|top|bottom) ?:"
+    r"^(?:fig(?:ure)?|plate|photo)\.? ?\d+\w?\s*[:.–—-]|^[\[(].*[\])]$"
+    r"|^(?:above|below|left|right|top|bottom) ?:"
     r"|\b(?:picture|photo|photograph|view|image|figure)s? (?:above|below|shows?|at (?:the )?(?:left|right))\b"
     r"|\b(?:shown|pictured|seen) (?:here|above|below)\b",
     re.IGNORECASE,
@@ -68,11 +69,7 @@ def length(pair: Pair, curves: Sigmoids) -> float:
 
 
 def caption_words(pair: Pair, curves: Sigmoids) -> float:
-    balance = sum(
-        (word in CAPTION_WORDS or bool(_YEAR.fullmatch(word))) - (word in NONCAPTION_WORDS)
-        for word in words_of(pair.text)
-    )
-    return sigmoid(balance, *curves.caption_words)
+    return sigmoid(caption_word_balance(words_of(pair.text)), *curves.caption_words)
 
 
 def shared_words(pair: Pair, curves: Sigmoids) -> float:
@@ -80,9 +77,8 @@ def shared_words(pair: Pair, curves: Sigmoids) -> float:
     if pair.kind == "filename":
         return 0.2  # As in Figure 9: a name is no evidence for itself.
     words = content_words(words_of(pair.text))
-    name = content_words(words_of(name_in_words(pair.image.versions[0].url)))[:_MOST_NAME_WORDS]
     alt = set() if pair.kind == "alt" else set(content_words(words_of((pair.image.alt or "")[:1000])))
-    in_name = sum(_is_spelled_out(part, words) for part in name) / (len(name) or 1)
+    in_name = name_share(words, pair.image.versions[0].url)
     in_alt = len(alt.intersection(words)) / (len(alt) or 1)
     return max(sigmoid(in_name, *curves.file_name), sigmoid(in_alt, *curves.alt))
 
@@ -90,8 +86,24 @@ def shared_words(pair: Pair, curves: Sigmoids) -> float:
 def depictability(pair: Pair, curves: Sigmoids) -> float:
     if pair.kind == "filename":
         return 0.5  # As in Figure 9.
-    words = content_words(words_of(pair.text))
-    return sigmoid(sum(map(is_depictable, words)) / (len(words) or 1), *curves.depictable)
+    return sigmoid(depictable_share(words_of(pair.text)), *curves.depictable)
+
+
+def caption_word_balance(words: list[str]) -> int:
+    return sum(
+        (word in CAPTION_WORDS or bool(_YEAR.fullmatch(word))) - (word in NONCAPTION_WORDS) for word in words
+    )
+
+
+def name_share(words: list[str], url: str) -> float:
+    """How much of a file's name the words have, or spell out."""
+    name = content_words(words_of(name_in_words(url)))[:_MOST_NAME_WORDS]
+    return sum(_is_spelled_out(part, words) for part in name) / (len(name) or 1)
+
+
+def depictable_share(words: list[str]) -> float:
+    content = content_words(words)
+    return sum(map(is_depictable, content)) / (len(content) or 1)
 
 
 def _is_spelled_out(part: str, words: list[str]) -> bool:

@@ -1,4 +1,4 @@
-"""A page as a sequence of lines. The paper counted lines of hand-written source; these are rendered blocks."""
+"""A page as a sequence of lines. The paper counted lines of source; these are rendered blocks."""
 
 import re
 from dataclasses import dataclass, field

@@ -50,8 +50,9 @@ _WORD = re.compile(r"[^\W_]+|[=?|@»«]")
 _NAME_PART = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[A-Z]?[^\W\dA-Z_]+|\d+")
 _NOT_A_CAPTION = re.compile(
     r"(?:fig(?:ure)?|plate|table|photo|image|page)\.? ?[\divx]*[.:]?$|[\W\d_]*$"
-    r"|(?:return|back|go back|go|skip|jump) to\b|(?:last )?(?:updated|modified|revised)\b|click (?:here|on|to|for)\b"
-    r"|(?:home|back|next|previous|top|index|contents|menu|search|share|advertisement|read more)(?: page)?\W*$"
+    r"|(?:return|back|go back|go|skip|jump) to\b|(?:last )?(?:updated|modified|revised)\b"
+    r"|click (?:here|on|to|for)\b"
+    r"|(?:home|back|next|previous|top|index|contents|menu|search|share|read more)(?: page)?\W*$"
     r"|(?:copyright|all rights reserved|send (?:mail|comments)|you are visitor|under construction)\b|©",
     re.IGNORECASE,
 )
