@@ -75,3 +75,20 @@ async def _step(ledger, fetcher, claim, result):
         result.pages[fetched.page.url] = fetched.page
     result.drops += fetched.drops
     finish(ledger, claim, fetched)
+
+
+def page(*images, links=(), head="", caption="A view of {}."):
+    """HTML that shows each image in a figure."""
+    figures = "".join(
+        f'<figure><img src="{image}"><figcaption>{caption.format(image)}</figcaption></figure>'
+        for image in images
+    )
+    anchors = "".join(f'<a href="{link}">more</a> ' for link in links)
+    return f"<!doctype html><head><title>Views</title>{head}</head><body>{figures}<p>{anchors}</body>"
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder

@@ -5,10 +5,10 @@ import io
 import re
 import zlib
 from typing import Literal
-from urllib.parse import urlsplit
 
 from cutline_common.errors import RefusedError
 from cutline_common.page import decode_html
+from cutline_common.urls import path_of
 
 MEGABYTE = 1024 * 1024
 MAX_DOCUMENT_BYTES = 64 * MEGABYTE
@@ -19,7 +19,7 @@ GZIP = b"\x1f\x8b"
 PAGE_NAME = re.compile(r"\.[sx]?html?(\.gz)?$", re.IGNORECASE)
 IMAGE_NAME = re.compile(r"\.(jpe?g|jfif|png|gif|webp|avif|svgz?|bmp|tiff?|ico|heic|jxl|jp2)$", re.IGNORECASE)
 _OTHER_NAME = re.compile(
-    r"\.(css|m?js|json|xml|rss|atom|txt|csv|ics|pdf|e?ps|epub|mobi|rtf|(doc|xls|ppt)x?|od[tsp]"
+    r"\.(css|json|xml|rss|atom|txt|csv|ics|pdf|e?ps|epub|mobi|rtf|(doc|xls|ppt)x?|od[tsp]"
     r"|zip|[tx]?gz|xz|bz2|7z|rar|tar|warc|wacz|iso|exe|msi|dmg|deb|rpm|apk|jar|whl|bin|swf"
     r"|mp[34g]|m4[av]|mpeg|mov|avi|mkv|webm|wm[av]|flv|og[gav]|wav|flac|woff2?|[ot]tf|psd)$",
     re.IGNORECASE,
@@ -46,8 +46,15 @@ def kind_of(data: bytes) -> Kind:
 
 
 def may_be_page(url: str) -> bool:
-    path = urlsplit(url).path
+    path = path_of(url)
     return bool(PAGE_NAME.search(path)) or not (IMAGE_NAME.search(path) or _OTHER_NAME.search(path))
+
+
+def may_be_document(start: bytes) -> bool:
+    """False of images, video, PDF and the like, whatever their Content-Type says."""
+    if start.startswith((GZIP, b"\xff\xfe", b"\xfe\xff")) or start.lstrip().startswith(b"<"):
+        return True
+    return b"\0" not in start[:100] and not start.startswith(b"%PDF")
 
 
 def too_large(limit: int) -> RefusedError:

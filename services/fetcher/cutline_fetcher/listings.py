@@ -29,6 +29,8 @@ def expand(context: Context, task: Task, trail: Trail, kind: Kind, data: bytes) 
             f"listed:{each.url}": as_json_ld(entry.images) for entry, each in tasks if entry.images
         }:
             context.notes.write(listed)
+        if task.kind == "path":
+            context.notes.write({f"home:{origin_of(each.url)}": "1" for _, each in tasks})
         context.notes.add([each for _, each in tasks])
         refused = [each for _, each in outcomes if isinstance(each, Drop)]
         addresses += len(tasks) + sum(drop.routine for drop in refused)
@@ -37,7 +39,7 @@ def expand(context: Context, task: Task, trail: Trail, kind: Kind, data: bytes) 
         detail = (
             "the sitemap lists no page" if kind == "sitemap" else "it is not a page, sitemap or list of URLs"
         )
-        raise RefusedError("no addresses", detail)
+        drops.append(refusal(task, RefusedError("no addresses", detail)))
     return Fetched(drops=tuple(drops))
 
 

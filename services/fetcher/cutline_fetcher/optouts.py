@@ -40,6 +40,6 @@ def _words_for_us(header: str) -> set[str]:
     for rule in header.lower().split(","):
         if (named := re.match(r"\s*([\w*-]+)\s*:(.*)", rule)) and named[1] not in _RULES_WITH_VALUES:
             ours, rule = named[1] in (AGENT, "*"), named[2]
-        if ours:
+        if ours and ":" not in rule:
             words.update(rule.replace(";", " ").split())
     return words

@@ -34,13 +34,15 @@ def sitemap_entries(data: bytes) -> Iterator[Entry]:
     # Many sitemaps leave the & of a query unescaped, and libxml2's recovery would cut it out.
     text = _BARE_AMPERSAND.sub(lambda found: "&amp;" if found[0] == "&" else found[0], text)
     parser = etree.XMLPullParser(["end"], resolve_entities=False, remove_comments=True, remove_pis=True)
+    closing = False
     try:
         for start in range(0, len(text), _CHUNK):
             parser.feed(text[start : start + _CHUNK])
             yield from _finished(parser)
+        closing = True  # What ends now was ended by the parser, and may be half an address.
         parser.close()
     except (etree.XMLSyntaxError, ValueError) as error:
-        yield from _finished(parser)
+        yield from () if closing else _finished(parser)
         raise RefusedError("damaged sitemap", getattr(error, "msg", str(error))) from error
     yield from _finished(parser)
 

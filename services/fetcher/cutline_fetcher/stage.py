@@ -2,7 +2,6 @@
 
 import asyncio
 from functools import cached_property
-from itertools import islice
 from typing import TYPE_CHECKING, Self
 
 from cutline_common.blobs import Blobs
@@ -12,8 +11,8 @@ from cutline_common.messages import Fetched, Job, Task
 from cutline_fetcher.context import Context
 from cutline_fetcher.local.pages import LocalPages
 from cutline_fetcher.local.paths import expand_path
-from cutline_fetcher.tasks import BATCH, REVISIT_PHASE, Trail, file_task, is_web, page_task, refusal
-from cutline_fetcher.web.guard import origin_of
+from cutline_fetcher.revisits import revisit_known_pages
+from cutline_fetcher.tasks import refusal
 from cutline_fetcher.web.lockouts import settle
 
 if TYPE_CHECKING:
@@ -59,7 +58,7 @@ class Fetcher:
                 case "settle":
                     return settle(self._context, task)
                 case "revisit":
-                    return await asyncio.to_thread(self._revisit, task)
+                    return await asyncio.to_thread(revisit_known_pages, self._context, task)
                 case _ if not self._context.job.trusted:
                     raise RefusedError("local file", "a job sent over HTTP may name only public URLs")
                 case "file":
@@ -74,21 +73,3 @@ class Fetcher:
             raise
         except RefusedError as error:
             return Fetched(drops=(refusal(task, error),))
-
-    def _revisit(self, task: Task) -> Fetched:
-        """Owe every known page again. The ledger ignores those that the job has come to already."""
-        job, index = self._context.job, self._context.index
-        make = file_task if task.detail == "file" else page_task
-        tasks = (
-            make(job, page.url, task.source, page.depth, _revisit_trail(task, page.url), REVISIT_PHASE)
-            for page in (index.pages(task.source) if index is not None else ())
-            if page.capture is None and (job.depth is None or page.depth <= job.depth)
-        )
-        while batch := list(islice(tasks, BATCH)):
-            self._context.notes.add(batch)
-        return Fetched()
-
-
-def _revisit_trail(task: Task, url: str) -> Trail:
-    """A page that came from the user's own list counts as named, as it did then."""
-    return Trail() if is_web(task.source) else Trail(home=origin_of(url))

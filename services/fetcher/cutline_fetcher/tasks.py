@@ -1,6 +1,7 @@
 """The fetcher's tasks: their kinds, their order, and how each was reached."""
 
 import json
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 from cutline_common.errors import RefusedError
@@ -39,10 +40,13 @@ class Trail(NamedTuple):
 
     @classmethod
     def of(cls, task: Task) -> Self:
-        return cls(*json.loads(task.detail or "[]"))
+        trail = cls(*json.loads(task.detail or "[]"))
+        return trail._replace(hops=tuple(trail.hops))
 
-    def pack(self) -> str:
-        return json.dumps(self, separators=(",", ":"))
+
+@lru_cache(16)
+def _packed(trail: Trail) -> str:
+    return json.dumps(trail, separators=(",", ":"))
 
 
 def page_task(job: Job, url: str, source: str, depth: int, trail: Trail, least_phase: int = 0) -> Task:
@@ -55,7 +59,7 @@ def page_task(job: Job, url: str, source: str, depth: int, trail: Trail, least_p
         source=source,
         depth=depth,
         phase=max(depth + 1 if limited else 0, least_phase),
-        detail=trail.pack(),
+        detail=_packed(trail),
     )
 
 
@@ -67,8 +71,9 @@ def file_task(job: Job, url: str, source: str, depth: int, trail: Trail, least_p
 def sitemap_task(job: Job, url: str, source: str, trail: Trail) -> Task:
     """Under `max_pages`, a sitemap that the user did not give is read only if links leave room."""
     spare = job.max_pages is not None and not trail.listed
-    task = chore("sitemap", url, source, SPARE_PHASE if spare else 0, trail.pack())
-    return task.model_copy(update={"is_page": spare})
+    task = chore("sitemap", url, source, SPARE_PHASE if spare else 0, _packed(trail))
+    key = f"page:{url}" if url in job.sources else task.key
+    return task.model_copy(update={"key": key, "is_page": spare})
 
 
 def chore(kind: str, url: str, source: str, phase: int = 0, detail: str = "") -> Task:

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from cutline_common.errors import InputError, RefusedError
-from cutline_common.tables import Row, read_columns, read_rows
+from cutline_common.tables import Row, read_columns, read_rows, read_text
+from cutline_fetcher.documents import PAGE_NAME
 from cutline_fetcher.sitemaps import Entry
 from cutline_fetcher.sources import web_address
 
 _COLUMN = {"page_url": ("url", "urls", "address", "link", "links", "loc", "page", "href", "uri", "website")}
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
-_REST_OF_URL = re.compile(r"(?!https?://)(\S*[/=&%_]\S*|\S*\.[a-z]{3,5})", re.IGNORECASE)
-_SAMPLE = 1000
+_REST_OF_URL = re.compile(r'(?!https?://|")(?=\S*(/\D|/$|=|\.html?$))\S+', re.IGNORECASE)
+_NEXT_ADDRESS = re.compile(r"\s(?=https?://)", re.IGNORECASE)
+_BULLET = re.compile(r"^([-*•]|\d+[.)])\s+")
+_SAMPLE = 65_536
 
 
 def list_entries(data: bytes) -> Iterator[Entry]:
@@ -37,29 +41,29 @@ def _by_header(path: Path) -> list[Entry]:
 
 
 def _without_header(path: Path) -> list[Entry]:
-    """Whatever stands above the first address is a title."""
-    rows = read_rows(path, "\t")
-    if all(len(row.cells) == 1 for row in rows) and (separator := _separator(rows)):
-        rows = read_rows(path, separator)
-    entries = [Entry(row.line, _address(row)) for row in rows]
-    first = next((place for place, entry in enumerate(entries) if web_address(entry.address)), len(entries))
-    return entries[first:]
+    """A row gives its first address, and a lone row all of them. Rows above the first address are a title."""
+    rows = read_rows(path, _separator(read_text(path)[:_SAMPLE].splitlines()))
+    if len(rows) == 1 and (cells := list(filter(_SCHEME.match, rows[0].cells))):
+        rows = [Row(rows[0].line, (cell,)) for cell in cells]
+    entries = [Entry(row.line, address) for row in rows for address in _NEXT_ADDRESS.split(_address(row))]
+    return list(dropwhile(lambda entry: not web_address(entry.address), entries))
 
 
-def _separator(rows: list[Row]) -> str | None:
+def _separator(sample: list[str]) -> str:
     """Addresses may hold commas, so a mark separates columns only if most lines show it doing that."""
-    lines = [row.cells[0] for row in rows[:_SAMPLE] if "." in row.cells[0] or "//" in row.cells[0]]
-    counts = {mark: sum(_has_columns(line, mark) for line in lines) for mark in ";|,"}
+    lines = [line for line in sample if "//" in line] or [line for line in sample if "." in line]
+    counts = {mark: sum(_has_columns(line, mark) for line in lines) for mark in "\t;|,"}
     best = max(counts, key=counts.__getitem__)
-    return best if counts[best] * 2 > len(lines) else None
+    return best if counts[best] * 2 > len(lines) else "\t"
 
 
 def _has_columns(line: str, mark: str) -> bool:
-    first, found, rest = line.partition(mark)
-    return bool(found) and not (web_address(first) and _REST_OF_URL.fullmatch(rest))
+    first, found, rest = line.strip(" ").partition(mark)
+    one_address = web_address(first) and not PAGE_NAME.search(first) and _REST_OF_URL.fullmatch(rest)
+    return bool(found) and (mark == "\t" or not one_address)
 
 
 def _address(row: Row) -> str:
-    cells = [cell.strip("<>'") for cell in row.cells if cell]
+    cells = [_BULLET.sub("", cell).strip("<>") for cell in row.cells if cell]
     found = next(filter(_SCHEME.match, cells), None) or next(filter(web_address, cells), cells[0])
     return found.partition(" #")[0]

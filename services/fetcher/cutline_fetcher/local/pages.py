@@ -1,6 +1,7 @@
 """A page in a file, with its images."""
 
 import os
+from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
@@ -49,7 +50,7 @@ class LocalPages:
             url=task.url,
             base_url=task.url,
             html=context.blobs.put_html(task.url, html),
-            captured_at=modified,
+            captured_at=datetime.now(UTC),
             source=task.source,
             depth=task.depth,
             no_ai=reading.opt_outs.no_ai,

@@ -53,7 +53,9 @@ class _Resolver(AbstractResolver):
 class Client:
     def __init__(self, addresses: Addresses) -> None:
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, resolver=_Resolver(addresses), use_dns_cache=False),
+            connector=aiohttp.TCPConnector(
+                limit=0, resolver=_Resolver(addresses), use_dns_cache=False, keepalive_timeout=5
+            ),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": USER_AGENT},
             timeout=aiohttp.ClientTimeout(
@@ -94,7 +96,7 @@ async def _read(url: str, response: aiohttp.ClientResponse, ask: Ask) -> Reply:
     body = b""
     if status == 200 and etag and ask.validators and ask.validators.etag == etag:
         status = 304  # The server ignored the condition.
-    elif status in (200, 203) and not content_type.startswith(ask.unwanted):
+    elif status in (200, 203):
         body = await _body(response, ask)
     elif 0 < (response.content_length or 0) < _SHORT_BODY and "Content-Encoding" not in headers:
         await response.content.readany()  # A short reply that is read leaves its connection fit for reuse.
@@ -110,11 +112,13 @@ async def _read(url: str, response: aiohttp.ClientResponse, ask: Ask) -> Reply:
 
 
 async def _body(response: aiohttp.ClientResponse, ask: Ask) -> bytes:
-    if (response.content_length or 0) > ask.limit and not ask.truncate:
-        raise too_large(ask.limit)
     # Large bodies wait on disk until they are whole, so that many at once do not fill memory.
     with SpooledTemporaryFile(MEGABYTE) as spool:
         while spool.tell() <= ask.limit and (chunk := await response.content.readany()):
+            if not spool.tell() and not ask.wanted(chunk):
+                return b""
+            if (response.content_length or 0) > ask.limit and not ask.truncate:
+                raise too_large(ask.limit)
             spool.write(chunk)
         size = spool.tell()
         if size > ask.limit and not ask.truncate:

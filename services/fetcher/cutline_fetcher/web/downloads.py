@@ -21,7 +21,7 @@ from cutline_fetcher.web.session import Permit, Session
 BATCH = 64
 TRIES = 3
 RETRY_SECONDS = 0.25
-_ASK = Ask("image/*,*/*;q=0.5", MAX_IMAGE_BYTES, unwanted=("video/", "audio/"))
+_ASK = Ask("image/*,*/*;q=0.5", MAX_IMAGE_BYTES)
 _OPTED_OUT = (FORBIDDEN, "noindex", "noimageindex")
 _NO_ANSWER = ("too slow", "TLS error")
 _NOT_WORTH_RETRYING = ("timed out", "cannot connect", "host is busy")

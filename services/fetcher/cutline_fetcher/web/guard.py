@@ -1,10 +1,11 @@
 """Which addresses a request may reach, and which hosts get the user's headers."""
 
+from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from cutline_common.errors import RefusedError, TransientError
 from cutline_common.messages import Job
+from cutline_common.urls import host_of
 from cutline_fetcher.sources import web_address
 from cutline_fetcher.tasks import is_web
 from cutline_fetcher.web.addresses import Addresses, Zone
@@ -47,10 +48,13 @@ class Guard:
         self._addresses = addresses
         self._origins = {origin_of(web_address(source) or source) for source in job.sources if is_web(source)}
         self._sites = set(map(site_key, self._origins))
-        self._proxies: dict[str, str | None] = {}
+        self._proxy = lru_cache(1000)(self._find_proxy)
 
     async def route(self, url: str, access: Access) -> Route:
-        origin, host = origin_of(url), _checked_host(url)
+        if len(url) > MAX_URL_LENGTH:
+            raise RefusedError("address too long", f"over {MAX_URL_LENGTH} characters")
+        origin = origin_of(url)
+        host = _checked_host(origin)
         proxy = self._proxy(origin)
         try:
             zone = (await self._addresses.find(host)).zone
@@ -69,29 +73,20 @@ class Guard:
         )
         return Route(url, origin, zone, proxy, named, Access(access.home, zone != "public"))
 
-    def _proxy(self, origin: str) -> str | None:
-        if origin not in self._proxies:
-            from urllib.request import getproxies, proxy_bypass
+    def _find_proxy(self, origin: str) -> str | None:
+        from urllib.request import getproxies, proxy_bypass
 
-            scheme, _, host = origin.partition("://")
-            proxy = self._job.proxy if self._job.trusted else None
-            if not proxy and (proxies := getproxies()) and not proxy_bypass(host):
-                proxy = proxies.get(scheme) or proxies.get("all")
-            self._proxies[origin] = f"http://{proxy}" if proxy and "://" not in proxy else proxy
-        return self._proxies[origin]
+        scheme, _, host = origin.partition("://")
+        proxy = self._job.proxy if self._job.trusted else None
+        if not proxy and (proxies := getproxies()) and not proxy_bypass(host):
+            proxy = proxies.get(scheme) or proxies.get("all")
+        return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
-def _checked_host(url: str) -> str:
-    if not is_web(url):
-        raise RefusedError("not a web address")
-    if len(url) > MAX_URL_LENGTH:
-        raise RefusedError("address too long", f"over {MAX_URL_LENGTH} characters")
-    if "@" in origin_of(url):
+@lru_cache(1000)
+def _checked_host(origin: str) -> str:
+    if "@" in origin:
         raise RefusedError("password in the address", "send it with --header 'Authorization: ...' instead")
-    try:
-        host = urlsplit(origin_of(url)).hostname
-    except ValueError as error:
-        raise RefusedError("not a web address", str(error)) from error
-    if not host:
-        raise RefusedError("not a web address", "it has no host")
-    return host
+    if not is_web(origin) or not (host := host_of(origin)):
+        raise RefusedError("not a web address")
+    return host.strip("[]")

@@ -12,6 +12,7 @@ from cutline_fetcher.web.guard import site_key
 from cutline_fetcher.web.reply import MAX_REDIRECTS
 
 OFF_SITE = "redirects to another site"
+_REMEMBERED_LINKS = 20_000
 
 _TRACKING = re.compile(
     r"(utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|phpsessid|jsessionid|replytocom)=", re.IGNORECASE
@@ -28,17 +29,27 @@ def plain(url: str) -> str:
     return f"{path}{mark}{kept}" if kept else path
 
 
-def link_tasks(
-    context: Context, task: Task, links: Sequence[str], trail: Trail, least_phase: int
-) -> list[Task]:
-    """`trail` is that of the linked pages."""
-    site, job = site_key(task.url), context.job
-    urls = dict.fromkeys(plain(link) for link in links if is_web(link) and site_key(link) == site)
-    return [
-        page_task(job, url, task.source, task.depth + 1, trail, least_phase)
-        for url in urls
-        if url != task.url and may_be_page(url) and not (job.headers and _LOG_OUT.search(url))
-    ]
+class Links:
+    """Owes a task for each link. Most links are a site's menu again, so those owed lately are remembered."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._owed: set[str] = set()
+
+    def follow(self, task: Task, links: Sequence[str], trail: Trail, least_phase: int) -> None:
+        """`trail` is that of the linked pages."""
+        site, job = site_key(task.url), self._context.job
+        new = [link for link in links if link not in self._owed and is_web(link) and site_key(link) == site]
+        tasks = [
+            page_task(job, url, task.source, task.depth + 1, trail, least_phase)
+            for url in dict.fromkeys(map(plain, new))
+            if may_be_page(url) and not (job.headers and _LOG_OUT.search(url))
+        ]
+        if tasks:
+            self._context.notes.add(tasks)
+        if len(self._owed) > _REMEMBERED_LINKS:
+            self._owed.clear()
+        self._owed.update(new)
 
 
 def redirect_task(context: Context, task: Task, target: str, inside: bool) -> Task:

@@ -13,6 +13,7 @@ from cutline_fetcher.web.guard import site_key
 def set_aside(context: Context, task: Task, answer: str) -> Task:
     """`answer` is what came in place of the page: a reason, or the address that it redirects to."""
     context.notes.increment(_counter(task.url, answer))
+    context.notes.increment(f"locked:{site_key(task.url)}")
     return chore("settle", task.url, task.source, SETTLE_PHASE, answer)
 
 
@@ -24,18 +25,23 @@ def count_open(context: Context, task: Task, earlier: FetchedPage) -> None:
 
 def settle(context: Context, task: Task) -> Fetched:
     site, answer = site_key(task.url), task.detail
-    counts = context.notes.read([_counter(task.url, answer), f"open:{site}", f"front:{site}"])
-    alike, still_open, fronts = (int(count or 0) for count in counts)
-    site_wide = not still_open + fronts or alike > max(1, still_open)
+    counts = context.notes.read(
+        [_counter(task.url, answer), f"locked:{site}", f"open:{site}", f"front:{site}"]
+    )
+    alike, locked, still_open, fronts = (int(count or 0) for count in counts)
+    if not still_open:
+        site_wide = locked > 1 or not fronts
+    else:
+        # A crawl that logs in may find only its members' pages locked, however few they are.
+        site_wide = alike > (1 if context.job.headers else still_open)
     if site_wide and not _has_moved(context, task.url, answer):
-        detail = "most of the site answers so, as if a login had expired; its pictures stay in the index"
+        detail = "other pages answer so too, as if a login had expired; its pictures stay in the index"
         return Fetched(drops=(Drop(what="page", url=task.url, reason="locked out", detail=detail),))
     return Fetched(gone=context.gone(task.url))
 
 
 def _counter(url: str, answer: str) -> str:
-    """Redirects to one login page differ only in their query."""
-    return f"locked:{site_key(url)}:{answer.partition('?')[0]}"
+    return f"locked:{site_key(url)}:{'redirect' if is_web(answer) else answer}"
 
 
 def _has_moved(context: Context, url: str, answer: str) -> bool:

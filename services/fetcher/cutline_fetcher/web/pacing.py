@@ -3,22 +3,22 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from cutline_common.errors import TransientError
 from cutline_common.ledger.notes import Notes
 from cutline_fetcher.web.guard import Route, site_key
-from cutline_fetcher.web.reply import Reply
+from cutline_fetcher.web.reply import LONGEST_PAUSE, Reply
 
 DEFAULT_DELAY = 0.25
 HOST_CONNECTIONS = 6
 CONNECTIONS = 128
 FIRST_BACK_OFF = 0.5
 MAX_BACK_OFFS = 6
-LONGEST_PAUSE = 120
-"""A host that needs a longer rest is not waited for: its requests fail until the rest is over."""
 _PAUSE_CHECK = 0.05
+_REMEMBERED_HOSTS = 10_000
 
 
 @dataclass
@@ -34,20 +34,21 @@ class Pacer:
     def __init__(self, notes: Notes, delay: float | None) -> None:
         self._notes = notes
         self._delay = delay
-        self._hosts: dict[str, _Host] = {}
+        self._host = lru_cache(_REMEMBERED_HOSTS)(lambda name: _Host())
         self._connections = asyncio.Semaphore(CONNECTIONS)
 
     @asynccontextmanager
     async def turn(self, route: Route, crawl_delay: float) -> AsyncIterator[None]:
         name = site_key(route.origin)
-        host = self._hosts.get(name) or self._hosts.setdefault(name, _Host())
+        host = self._host(name)
         usual = 0 if route.zone == "loopback" else DEFAULT_DELAY
         interval = max(crawl_delay, usual if self._delay is None else self._delay)
         # The turn is booked last, so that no other wait can bunch requests up after it. A process books
         # one turn at a time, so that a pause also holds the requests that were already queued.
-        async with host.connections, self._connections:
+        async with host.connections, AsyncExitStack() as held:
             async with host.queue:
                 await self._sit_out_pause(name, host)
+                await held.enter_async_context(self._connections)
                 while interval:
                     await asyncio.sleep(self._notes.pace(name, interval))
                     if not await self._sit_out_pause(name, host):
@@ -57,7 +58,7 @@ class Pacer:
     def heed(self, route: Route, reply: Reply) -> None:
         """Rest a host that says it is busy: as long as it asks, or else twice as long as last time."""
         name, now = site_key(route.origin), time.time()
-        host = self._hosts[name]
+        host = self._host(name)
         if reply.status not in (429, 503):
             host.back_offs = 0
             return

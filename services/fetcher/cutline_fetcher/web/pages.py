@@ -14,7 +14,7 @@ from cutline_fetcher.tasks import Trail, page_task, refusal, sitemap_task, skipp
 from cutline_fetcher.web import lockouts, traps
 from cutline_fetcher.web.downloads import Downloads
 from cutline_fetcher.web.guard import Access, Route, site_key
-from cutline_fetcher.web.links import OFF_SITE, link_tasks, redirect_task
+from cutline_fetcher.web.links import OFF_SITE, Links, redirect_task
 from cutline_fetcher.web.robots import FORBIDDEN
 from cutline_fetcher.web.session import Session
 from cutline_fetcher.web.visits import Visit, Visits
@@ -33,6 +33,7 @@ class WebPages:
         self._context = context
         self._session = Session(context)
         self._visits = Visits(context, self._session)
+        self._links = Links(context)
         self._downloads = Downloads(context, self._session)
 
     async def close(self) -> None:
@@ -189,7 +190,8 @@ class WebPages:
             parent=traps.shape_of(task.url),
         )
         sitemaps = await self._sitemaps(task, route) if trail.named and context.job.depth is None else []
-        return [*tasks, *sitemaps, *link_tasks(context, task, reading.links, linked, 1 if sitemaps else 0)]
+        self._links.follow(task, reading.links, linked, least_phase=1 if sitemaps else 0)
+        return [*tasks, *sitemaps]
 
     async def _sitemaps(self, task: Task, route: Route) -> list[Task]:
         trail = Trail(inside=route.access.inside, site=site_key(task.url))

@@ -1,11 +1,14 @@
 """One HTTP request and its reply, free of the client library."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from cutline_common.errors import RefusedError, TransientError
 from cutline_common.messages import Validators
 
 MAX_REDIRECTS = 10
+LONGEST_PAUSE = 120
+"""A host that asks for a longer rest is not waited for: its requests fail until the rest is over."""
 
 
 class Ask(NamedTuple):
@@ -15,8 +18,8 @@ class Ask(NamedTuple):
     validators: Validators | None = None
     truncate: bool = False
     """Keep the start of a longer body, in place of refusing it."""
-    unwanted: tuple[str, ...] = ()
-    """Beginnings of content types whose body is not worth reading."""
+    wanted: Callable[[bytes], bool] = bool
+    """Given the first bytes of the body, whether the rest is worth reading."""
 
 
 class Reply(NamedTuple):
@@ -29,9 +32,14 @@ class Reply(NamedTuple):
     robots_tags: tuple[str, ...] = ()
     retry_after: float | None = None
 
+    @property
+    def is_outage(self) -> bool:
+        return self.status in (408, 429) or self.status >= 500
+
     def check(self) -> None:
         """Raise unless the reply is a success, a redirect or "not modified"."""
-        if self.status in (408, 429) or self.status >= 500:
-            raise TransientError(f"HTTP {self.status}", retry_after=self.retry_after or 0)
+        if self.is_outage:
+            wait = self.retry_after or 0
+            raise TransientError(f"HTTP {self.status}", retry_after=wait if wait <= LONGEST_PAUSE else 0)
         if self.status not in (200, 203, 304) and not self.location:
             raise RefusedError(f"HTTP {self.status}")

@@ -95,7 +95,7 @@ class Robots:
         started = time.time()
         try:
             reply = await self._send(route, _ASK)
-            if reply.status == 429 or reply.status >= 500:
+            if reply.is_outage:
                 reply.check()
         except RefusedError as error:
             # A quick failure is tried again soon, and a slow one seldom.

@@ -8,7 +8,7 @@ from cutline_common.messages import FetchedPage, Validators
 from cutline_common.page import decode_html
 from cutline_common.picture import Record
 from cutline_fetcher.context import Context
-from cutline_fetcher.documents import MAX_DOCUMENT_BYTES, Kind, kind_of, unpacked
+from cutline_fetcher.documents import MAX_DOCUMENT_BYTES, Kind, kind_of, may_be_document, unpacked
 from cutline_fetcher.reading import Reading, read
 from cutline_fetcher.sitemaps import with_listed_images
 from cutline_fetcher.web.reply import Ask, Reply
@@ -17,7 +17,7 @@ from cutline_fetcher.web.session import Permit, Session
 _ASK = Ask(
     "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.5",
     MAX_DOCUMENT_BYTES,
-    unwanted=("image/", "video/", "audio/", "font/", "application/pdf", "application/zip"),
+    wanted=may_be_document,
 )
 
 
@@ -109,9 +109,9 @@ class Visits:
             tags = (*reply.robots_tags, "noai") if earlier.no_ai else reply.robots_tags
             reply = reply._replace(validators=validators, robots_tags=tags)
             return self._read(url, reply, blobs.html(earlier.html), follow)
+        if reply.is_outage:
+            reply.check()  # Raised before the note is written, so that the next try asks again.
         if reply.status not in (200, 203):
-            if reply.status in (408, 429) or reply.status >= 500:
-                reply.check()
             return Visit(reply)
         body = unpacked(reply.body)
         kind = kind_of(body) if body else "other"

@@ -1,0 +1,119 @@
+import gzip
+import itertools
+import socket
+
+import pytest
+
+from cutline_fetcher.web import client, downloads, traps
+from tests.support.awkward_server import cut_off, drip, endless, hang_up, in_turn, redirect, reply, stall
+from tests.support.fetching import page
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(downloads, "RETRY_SECONDS", 0)
+
+    def shorten(name):
+        monkeypatch.setattr(client, name, 0.5)
+
+    return shorten
+
+
+@pytest.mark.parametrize(
+    ("answer", "limit", "reason"),
+    [
+        (stall, "SILENCE_SECONDS", "timed out"),
+        (drip, "DEADLINE_SECONDS", "too slow"),
+        (endless, None, "too large"),
+        (hang_up, None, "broken reply"),
+        (cut_off, None, "broken reply"),
+        (reply(gzip.compress(b"<p>" * 23_000_000, 1), Content_Encoding="gzip"), None, "too large"),
+        (reply(b"not gzip", Content_Encoding="gzip"), None, "broken reply"),
+        (lambda handler: redirect(f"{handler.path}x")(handler), None, "redirect loop"),
+    ],
+    ids=["stall", "drip", "endless", "hang up", "cut off", "bomb", "false encoding", "endless redirects"],
+)
+def test_a_bad_page_or_image_is_counted_and_the_run_goes_on(serve, crawl, impatient, answer, limit, reason):
+    if limit:
+        impatient(limit)
+    site = serve(
+        {"/": page("bad.jpg", links=["bad", "good"]), "/good": page(), "/robots.txt": reply(status=404)}
+    )
+    site.fallback = answer
+    found = crawl(site.url)
+    assert found.names == ["", "good"]
+    assert found.reasons == {("page", reason): 1, ("image", reason): 1}
+
+
+def test_a_page_and_an_image_that_fail_once_are_fetched(serve, crawl, impatient):
+    site = serve({"/": in_turn(reply(status=502), page("x.jpg")), "/x.jpg": in_turn(reply(status=502), b"x")})
+    found = crawl(site.url)
+    assert found.images[0].sha256
+    assert found.drops == []
+
+
+def test_a_dead_host_is_a_failed_source(crawl):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        found = crawl(f"127.0.0.1:{closed.getsockname()[1]}", "https://nowhere.test/", "http://[bad")
+    assert {drop.reason for drop in found.drops} == {"cannot connect", "host not found", "not a web address"}
+    assert {drop.what for drop in found.drops} == {"source"}
+
+
+def test_an_unknown_image_host_is_looked_up_once(serve, crawl, dns):
+    found = crawl(serve({"/": page(*(f"https://cdn.test/{n}.jpg" for n in range(100)))}).url, fetchers=1)
+    assert found.reasons == {("image", "host not found"): 100}
+    assert dns.asked == ["cdn.test"]
+
+
+@pytest.fixture
+def small_budgets(monkeypatch):
+    monkeypatch.setattr(traps, "SHAPE_BUDGET", 10)
+    monkeypatch.setattr(traps, "SITE_BUDGET", 30)
+
+
+def word(number):
+    return "".join(chr(ord("a") + int(digit)) for digit in str(number))
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        lambda n: [f"/calendar?day={n}"],
+        lambda n: [f"/shop/{n}a", f"/shop/{n}b", f"/shop/{n}c"],
+        lambda n: [f"/{word(n)}/x", f"/{word(n)}z/x"],
+        lambda n: ["again/"],
+    ],
+    ids=["calendar", "facets", "random words", "repeating path"],
+)
+def test_endless_links_end(serve, crawl, small_budgets, links):
+    numbers = itertools.count()
+
+    def invent(handler):
+        number = next(numbers)
+        body = b"the same bytes" if ".jpg" in handler.path else page(f"/{number}.jpg", links=links(number))
+        reply(body)(handler)
+
+    site = serve()
+    site.fallback = invent
+    found = crawl(site.url)
+    assert len(found.pages) < 200
+    assert found.reasons[("page", "crawler trap")]
+
+
+def test_a_long_run_of_older_posts_is_no_trap(serve, crawl, small_budgets):
+    site = serve()
+    for n in range(60):
+        site.routes[f"/page/{n}"] = page(links=[f"/page/{min(n + 1, 59)}", f"/post/{n}"])
+        site.routes |= {f"/post/{n}": page(f"/{n}.jpg"), f"/{n}.jpg": b"%d" % n}
+    assert len(crawl(f"{site.url}/page/0").images) == 60
+
+
+def test_endless_new_pictures_meet_the_hard_limit(serve, crawl, monkeypatch):
+    monkeypatch.setattr(traps, "MAX_LINKED_PAGES", 15)
+    site = serve()
+    site.fallback = lambda h: reply(
+        h.path.encode() if "jpg" in h.path else page(f"{h.path}.jpg", links=[f"{h.path}x"])
+    )(h)
+    found = crawl(f"{site.url}/x")
+    assert (len(found.pages), found.reasons) == (16, {("page", "too many pages"): 1})
