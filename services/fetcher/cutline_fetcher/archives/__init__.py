@@ -15,6 +15,8 @@ from cutline_fetcher.archives.starts import is_archive
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from cutline_common.index import PictureIndex
+
 __all__ = ["KINDS", "Archives", "is_archive"]
 
 KINDS = frozenset({"archive", "archived page", "archive copies"})
@@ -23,17 +25,17 @@ KINDS = frozenset({"archive", "archived page", "archive copies"})
 class Archives:
     """Runs one job's archive tasks, from any number of threads."""
 
-    def __init__(self, job: Job, notes: Notes, blobs: Blobs) -> None:
+    def __init__(self, job: Job, notes: Notes, blobs: Blobs, index: "PictureIndex | None" = None) -> None:
         # A crawl needs `is_archive` alone, and should not wait for warcio to load.
-        from cutline_fetcher.archives.catalogue import Catalogue
         from cutline_fetcher.archives.copies import Copies
         from cutline_fetcher.archives.pages import PageReader
         from cutline_fetcher.archives.scan import Scanner
+        from cutline_fetcher.context import Context
 
         copies = Copies(job, blobs)
         self._runners: dict[str, Callable[[Task], Fetched]] = {
-            "archive": Scanner(job, notes, copies).scan,
-            "archived page": PageReader(job, notes, blobs, Catalogue(notes), copies).read,
+            "archive": Scanner(notes, copies).scan,
+            "archived page": PageReader(Context(job, notes, blobs, index), copies).read,
             "archive copies": copies.delete,
         }
 

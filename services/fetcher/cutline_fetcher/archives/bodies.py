@@ -8,9 +8,9 @@ from warcio.bufferedreaders import ChunkedDataReader
 
 from cutline_common.errors import RefusedError
 from cutline_fetcher.archives.records import Record
-from cutline_fetcher.archives.starts import GZIP
+from cutline_fetcher.archives.starts import GZIP, ZSTANDARD
+from cutline_fetcher.documents import too_large
 
-_ZSTANDARD = b"\x28\xb5\x2f\xfd"
 _IMAGE = re.compile(
     rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF|BM|II\*\x00|MM\x00\*|....ftyp|\xff\xfe|\xfe\xff", re.DOTALL
 )
@@ -20,7 +20,7 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 def read_body(record: Record, limit: int) -> bytes:
     """Many crawlers store a body decoded and leave its headers alone, so those are only a hint."""
     if record.raw is None or record.size - record.body_start > limit:
-        raise RefusedError("too large", f"over {limit >> 20} MB")
+        raise too_large(limit)
     data = record.raw[record.body_start :]
     if "chunked" in record.http.get("transfer-encoding", "").lower():
         data = ChunkedDataReader(BytesIO(data)).read()
@@ -33,7 +33,7 @@ def read_body(record: Record, limit: int) -> bytes:
 
 
 def _decode(data: bytes, encoding: str, limit: int) -> bytes:
-    if data.startswith(_ZSTANDARD):
+    if data.startswith(ZSTANDARD):
         raise RefusedError("unknown encoding", "its body is compressed with Zstandard")
     if data.startswith(GZIP):
         decoded = _inflate(data, zlib.MAX_WBITS | 16, limit)

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Self
 from cutline_common.errors import RefusedError
 from cutline_common.urls import resolve
 from cutline_fetcher.archives.records import Record, Spot
+from cutline_fetcher.documents import may_be_page
 
 Kind = Literal["page", "file", "redirect"]
 
@@ -17,7 +18,6 @@ _UNKNOWN_TYPES = ("", "no-type", "unk", "application/octet-stream", "application
 # Servers send pictures under many wrong types, but not under these.
 _OTHER_TYPES = re.compile(r"video/|audio/|font|script|css|json|pdf|flash|zip|wasm|warc|rss|atom")
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|title|!--(?!.*<svg))", re.I | re.S)
-_NOT_A_PAGE = re.compile(r"\.(?!s?html?\b|php|aspx?|jsp|cfm|cgi|pl\b|do\b)[a-z]\w{1,4}(\?|$)", re.IGNORECASE)
 _LATEST = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 
 
@@ -105,7 +105,7 @@ def _kind(record: Record, url: str, is_revisit: bool) -> Kind | None:
         return None if _OTHER_TYPES.search(mime) else "file"
     if is_revisit:
         # Only its original knows, and that may be in another file.
-        return "file" if _NOT_A_PAGE.search(url) else "page"
+        return "page" if may_be_page(url) else "file"
     return "page" if _MARKUP.match(record.opening) else "file"
 
 

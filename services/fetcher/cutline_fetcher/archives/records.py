@@ -139,6 +139,8 @@ def _read_record(tape: Tape, spot: Spot, keep: bool) -> Record:
 def _read_fields(head: bytes) -> tuple[Headers, int]:
     if WARC_LINE.match(head):
         _, fields, end = _parse_headers(head, 0)
+        if WARC_LINE.search(head, 1, end):
+            raise RefusedError("damaged record", "another record begins among its headers")
         return fields, end
     if line := ARC_LINE.match(head):
         url, date, mime, length = map(_PARSER.decode_header, line.groups())

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cutline_common.errors import RefusedError
 from cutline_common.ledger.notes import Notes
-from cutline_common.messages import Drop, Fetched, Job, Task
+from cutline_common.messages import Drop, Fetched, Task
 from cutline_fetcher.archives.captures import Capture, capture_of
 from cutline_fetcher.archives.catalogue import enter
 from cutline_fetcher.archives.copies import Copies
@@ -28,8 +28,7 @@ def damage_at(volume: str, spot: Spot, reason: str, cause: str) -> Drop:
 
 
 class Scanner:
-    def __init__(self, job: Job, notes: Notes, copies: Copies) -> None:
-        self._job = job
+    def __init__(self, notes: Notes, copies: Copies) -> None:
         self._notes = notes
         self._copies = copies
 
@@ -37,8 +36,6 @@ class Scanner:
         volume, start = json.loads(task.detail) if task.detail else (Path(task.url).as_uri(), 0)
         piece = _Slice(task, volume, self._notes, self._copies)
         try:
-            if not self._job.trusted:
-                raise RefusedError("local file", "a job sent over HTTP may read no local file")
             if not task.detail and (inside := members(volume)):
                 return Fetched(tasks=tuple(_scan_from(task, member, 0) for member in inside))
             following = piece.read(start)

@@ -8,6 +8,7 @@ from pathlib import Path
 from cutline_fetcher.archives.tape import STEP, Tape
 
 GZIP = b"\x1f\x8b\x08"
+ZSTANDARD = b"\x28\xb5\x2f\xfd"
 LINE = 1 << 13
 WARC_LINE = re.compile(rb"WARC/\d\.\d{1,2}\r?\n")
 # Version 2 of ARC puts five more fields between the type and the length.

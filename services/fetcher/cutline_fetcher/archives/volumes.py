@@ -10,7 +10,7 @@ from typing import IO
 from urllib.parse import quote, unquote, unquote_to_bytes
 
 from cutline_common.errors import RefusedError
-from cutline_fetcher.archives.starts import has_archive_name
+from cutline_fetcher.archives.starts import ZSTANDARD, has_archive_name
 from cutline_fetcher.archives.tape import BOMB_RATIO, Tape, is_bomb
 
 _LOCAL_HEADER = struct.Struct("<26xHH")
@@ -25,9 +25,12 @@ def shown_name(volume: str) -> str:
 
 def members(volume: str) -> list[str]:
     """The volumes inside a WACZ; none for any other file."""
-    path, member = _split(volume)
+    path, _ = _split(volume)
     with _reading(), path.open("rb") as file:
-        if member or file.read(4) != b"PK\x03\x04":
+        magic = file.read(4)
+        if magic == ZSTANDARD or path.suffix.lower() == ".zst":
+            raise RefusedError("unknown encoding", "the file is compressed with Zstandard: unpack it first")
+        if magic != b"PK\x03\x04":
             return []
         try:
             with zipfile.ZipFile(file) as package:
