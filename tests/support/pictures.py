@@ -1,13 +1,18 @@
 """Messages for the index, made without running the stages before it."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
 from cutline_common.blobs import digest
+from cutline_common.imaging import decode, to_jpeg
 from cutline_common.index.records import Filters, Search
+from cutline_common.likeness import fingerprint
 from cutline_common.messages import AssignedPage, AssignedPicture, FetchedImage, FetchedPage
 from cutline_common.picture import Picture, Provenance
+from tests.support.sites import photo
 
 START = datetime(2020, 6, 1, tzinfo=UTC)
+IMAGE_SHELVES = ("thumbnails", "measures", "originals")
 
 
 def day(number):
@@ -61,3 +66,40 @@ def name_of(result):
 
 def names(index, query="", **filters):
     return [name_of(hit) for hit in index.search(Search(query=query, filters=Filters(**filters))).results]
+
+
+def only(index, query=""):
+    (hit,) = index.search(Search(query=query)).results
+    return hit
+
+
+def everything(index):
+    return {result.id: result for result in index.results(Search())}
+
+
+@cache
+def copy_of(seed, width, name=None, caption=None):
+    """A shot of photograph number `seed`, scaled and encoded afresh, with its true fingerprint."""
+    size = (width, width * 3 // 4)
+    data = to_jpeg(decode(photo(seed, (640, 480)), None).image.resize(size), 90)
+    fields = {
+        "data": digest(data),
+        "fingerprint": fingerprint(decode(data)),
+        "width": width,
+        "height": size[1],
+    }
+    return shot(name or f"photo{seed}-{width}", caption, **fields)
+
+
+def with_blobs(index, *pages):
+    """Store what the earlier stages would have."""
+    for one in pages:
+        index.blobs.put("html", one.page.html, b"html")
+        for image in one.page.images:
+            for shelf in IMAGE_SHELVES if image.sha256 else ():
+                index.blobs.put(shelf, image.sha256, shelf.encode())
+    return pages
+
+
+def stored_blobs(index):
+    return {shelf: set(index.blobs.keys(shelf)) for shelf in ("html", *IMAGE_SHELVES)}

@@ -20,8 +20,8 @@ HIRAGANA = "\u3041-\u3096"
 UNSPACED = (HAN, HIRAGANA, "\u30a1-\u30ff", "\uac00-\ud7a3", "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff")
 _ANY_UNSPACED = "".join(UNSPACED)
 _TOKEN = re.compile(
-    rf"([{_ANY_UNSPACED}][\u3099\u309a]?|\d{{1,40}}|[^ \d+#'{_ANY_UNSPACED}]{{1,40}}(?:(?:\+\+|#)(?![^ \d']))?)"
-    r"(?:'s\b)?"
+    rf"([{_ANY_UNSPACED}][\u3099\u309a]?|\d{{1,40}}|[^ \d+#'{_ANY_UNSPACED}]{{1,40}}"
+    r"(?:(?:\+\+|#)(?![^ \d']))?)(?:'s\b)?"
 )
 _UNSTEMMED = re.compile(rf"[\d{_ANY_UNSPACED}]")
 # Accents, the optional vowel marks of Hebrew and Arabic, and invisible hints for line breaking.

@@ -14,6 +14,7 @@ MAX_SIGHTINGS = 500
 """So many of an image's sightings, the best, are read to make its result."""
 PRESENT = "present"
 """The tag of a page that is not gone."""
+INCOMPLETE = "incomplete"
 
 
 class StoredSighting(Sighting):
@@ -55,9 +56,9 @@ class StoredPage(Record):
     litter: tuple[str, ...] = ()
 
     def fact(self, page_id: str) -> Fact:
-        tags: set[str] = set()
+        tags = set() if self.complete else {INCOMPLETE}
         if page := self.page:
-            tags = {PRESENT, keys.address(page.url), keys.key("source", page.source)}
+            tags |= {PRESENT, keys.address(page.url), keys.key("source", page.source)}
             tags.update(map(keys.site, keys.domains(keys.site_of(page.url))))
             # A rescore needs the images that gave no picture too, and no sighting speaks for those.
             unseen = {keys.content(blob) for blob in blobs_of(page)} - {c for _, _, c in self.sightings}

@@ -73,7 +73,7 @@ def _picture(group: Sequence[Image]) -> Merged:
 
 
 def _by_address(facts: Facts, states: Sequence[tuple[Image, StoredImage]], marked: dict[str, str]) -> Changes:
-    """A placeholder has a result for each address. All are visited only when it becomes or stops being one."""
+    """A placeholder has a result for each address. All are visited only when it starts or stops being one."""
     placeholders = {image.content for image, _ in states if image.placeholder}
     turned = {image.content for image, state in states if not _between(image.before, state).settled}
     pairs = {id: content for id, content in marked.items() if id != content}

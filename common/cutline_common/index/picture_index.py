@@ -84,10 +84,12 @@ class PictureIndex:
         merge_marked(self.facts, self._engine)
 
     def sweep(self, only_removed: bool = False) -> None:
-        """Delete the bytes of replaced pages and images. A page in flight may need them: call it when idle."""
+        """Delete the bytes of replaced pages and images. Call it only when no page is in flight."""
         from cutline_common.index.removal import sweep
 
-        sweep(self.facts, self.blobs, tombstones.URGENT if only_removed else None)
+        sweep(self.facts, self.blobs, "purge")
+        if not only_removed:
+            sweep(self.facts, self.blobs, "litter")
 
     def page(self, url: str) -> FetchedPage | None:
         return self.page_by_id(keys.live_page(url))
@@ -105,11 +107,11 @@ class PictureIndex:
         return tombstones.are_removed(self.facts, urls)
 
     def remove(self, target: str) -> int:
-        """Take out a picture (by id or URL), a page, or `site:host`, for good. Gives the number of pictures."""
+        """Take out a picture (by id or URL), a page or `site:host` for good, and count the pictures."""
         from cutline_common.index.removal import remove
 
         self.refresh()
-        count = remove(self.facts, target)
+        count = remove(self.facts, target.strip())
         self.refresh()
         self.sweep(only_removed=True)
         return count

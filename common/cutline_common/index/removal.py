@@ -6,21 +6,30 @@ from collections.abc import Collection, Iterator
 from cutline_common.blobs import Blobs
 from cutline_common.errors import InputError
 from cutline_common.index import keys, tombstones, writing
-from cutline_common.index.facts import StoredImage, StoredPage, StoredSighting, load
+from cutline_common.index.facts import INCOMPLETE, StoredImage, StoredPage, StoredSighting, load
 from cutline_common.index.merged import Merged
 from cutline_common.index.merging import find, picture_of
-from cutline_common.index.store import Fact, Facts, Kind, Stored
+from cutline_common.index.store import Fact, Facts, Kind, Litter, Stored
+from cutline_common.urls import resolve
 
 
 def remove(facts: Facts, target: str) -> int:
-    buried = _tombstones(facts, target.strip())
-    tombstones.bury(facts, buried)
+    # A removal that was cut short may have left nothing by which to find the rest of its picture.
+    request = keys.key(target)
+    earlier = {key for batch in facts.scan("tombstone", request) for key in batch}
+    buried = _tombstones(facts, target) | earlier
+    if not buried:
+        raise InputError(f"{target!r} is not the id of a picture in the index, a full URL, or site:HOST")
+    tombstones.bury(facts, buried, [request])
     return take_out(facts, buried)
 
 
 def take_out(facts: Facts, buried: Collection[str]) -> int:
     """Apply tombstones to what is stored. Counts the pictures that were taken off at least one page."""
     removed: set[str] = set()
+    facts.sync()
+    for batch in facts.scan("page", INCOMPLETE):
+        _rewrite(facts, batch, removed)
     # A page that another process changes meanwhile is found again.
     while True:
         facts.sync()
@@ -30,8 +39,6 @@ def take_out(facts: Facts, buried: Collection[str]) -> int:
 
 
 def _tombstones(facts: Facts, target: str) -> set[str]:
-    from cutline_common.urls import resolve
-
     if target.lower().startswith("site:"):
         return {keys.site(keys.typed_site(target[len("site:") :]))}
     if re.match(r"(?i)(https?|file):", target) and (url := resolve(target, target)):
@@ -41,9 +48,8 @@ def _tombstones(facts: Facts, target: str) -> set[str]:
         shown = {s.pair: s for s in map(StoredSighting.model_validate_json, bodies)}
         pictures = filter(None, (picture_of(facts, sighting) for sighting in shown.values()))
         return {keys.address(url)}.union(*map(_names, pictures))
-    if picture := find(facts, target.lower()):
-        return _names(picture)
-    raise InputError(f"{target!r} is not the id of a picture in the index, a full URL, or site:HOST")
+    picture = find(facts, target.lower())
+    return _names(picture) if picture else set()
 
 
 def _names(picture: Merged) -> set[str]:
@@ -59,7 +65,10 @@ def _pages_under(facts: Facts, key: str) -> Iterator[dict[str, Stored]]:
 def _rewrite(facts: Facts, batch: dict[str, Stored], removed: set[str]) -> bool:
     """Write stored pages again, past the tombstones. True if one had changed meanwhile."""
     records = [StoredPage.model_validate_json(stored.body) for stored in batch.values()]
+    if not all(record.complete for record in records):
+        tombstones.announce(facts)
     changes, _ = tombstones.admit(facts, writing.stored_pages(facts, records))
+    changes += [writing.Change(id, r.seen_at) for id, r in zip(batch, records, strict=True) if not r.page]
     kept = {sighting.id for change in changes for sighting in change.sightings}
     lost = {(pair, content) for record in records for id, pair, content in record.sightings if id not in kept}
     images = load(facts, "image", {content for _, content in lost}, StoredImage)
@@ -69,11 +78,11 @@ def _rewrite(facts: Facts, batch: dict[str, Stored], removed: set[str]) -> bool:
     return bool(writing.attempt(facts, changes, batch))
 
 
-def sweep(facts: Facts, blobs: Blobs, tag: str | None = None) -> None:
+def sweep(facts: Facts, blobs: Blobs, litter: Litter) -> None:
     """Delete the litter that no stored page refers to."""
     facts.sync()
     kinds: tuple[Kind, ...] = ("page", "sighting")
-    for batch in facts.scan("litter", tag):
+    for batch in facts.scan(litter):
         names = {keys.content(blob): blob for blob in batch}
         used = {name for kind in kinds for name in facts.tagged(kind, names, 1)}
         for blob in (blob for name, blob in names.items() if name not in used):
@@ -81,4 +90,4 @@ def sweep(facts: Facts, blobs: Blobs, tag: str | None = None) -> None:
             for shelf in ("measures", "thumbnails", "originals", "incoming", "html"):
                 blobs.delete(shelf, blob)
         facts.put([Fact("keywords", name, None) for name in names if name not in used])
-        facts.swap([(Fact("litter", blob, None), stored) for blob, stored in batch.items()])
+        facts.swap([(Fact(litter, blob, None), stored) for blob, stored in batch.items()])

@@ -61,7 +61,7 @@ def stream(engine: Engine, query: Query, order: Order = "standing") -> Iterator[
 
 
 def _facets(counts: dict[str, dict[str, int]]) -> dict[str, dict[str, int]]:
-    facets = {"site": Counter(counts["site"])} | {name: Counter() for name in TRAITS}
+    facets = {"site": Counter(counts["site"])} | {name: Counter[str]() for name in TRAITS}
     for traits, count in counts["traits"].items():
         for name, values in zip(TRAITS, traits.split("|"), strict=True):
             for value in filter(None, values.split(",")):

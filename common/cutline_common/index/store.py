@@ -9,7 +9,10 @@ from cutline_common.errors import StoreError
 
 FORMAT_VERSION = 1
 
-Kind = Literal["page", "sighting", "image", "mark", "correction", "keywords", "tombstone", "litter", "meta"]
+Litter = Literal["litter", "purge"]
+"""Blobs that may be unused. Those of a removal are purged at once; the rest wait for a sweep."""
+Kind = Literal["page", "sighting", "image", "mark", "correction", "keywords", "tombstone", "meta", Litter]
+"""No two start with the same two letters."""
 
 
 def check_format(place: str, version: object) -> None:

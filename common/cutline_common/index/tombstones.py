@@ -9,8 +9,6 @@ from cutline_common.index.store import Fact, Facts
 from cutline_common.index.writing import Change, change_of
 from cutline_common.messages import AssignedPage, Drop
 
-URGENT = "urgent"
-"""The tag of litter that a removal left, which does not wait for a sweep."""
 _REASON = "removed from the index"
 
 
@@ -20,8 +18,13 @@ def latest(facts: Facts) -> str | None:
     return stored.body if stored else None
 
 
-def bury(facts: Facts, buried: Collection[str]) -> None:
-    facts.put([Fact("tombstone", key, "") for key in buried])
+def bury(facts: Facts, buried: Collection[str], tags: Sequence[str] = ()) -> None:
+    facts.put([Fact("tombstone", key, "", tags) for key in buried])
+    announce(facts)
+
+
+def announce(facts: Facts) -> None:
+    """Make each write that is under way check its pages, and write them, again."""
     facts.put([Fact("meta", "removal", uuid.uuid4().hex)])
 
 
@@ -32,7 +35,7 @@ def are_removed(facts: Facts, urls: Sequence[str]) -> list[bool]:
 
 
 def admit(facts: Facts, pages: Sequence[AssignedPage]) -> tuple[list[Change], list[Drop]]:
-    """The pages without what was removed, whose bytes are noted as urgent litter."""
+    """The pages without what was removed, whose bytes are noted for purging."""
     page_names = [_names(page.page.url) for page in pages]
     image_names = [_image_names(page) for page in pages]
     asked = set().union(*page_names, *(names for page in image_names for _, names in page.values()))
@@ -52,7 +55,7 @@ def admit(facts: Facts, pages: Sequence[AssignedPage]) -> tuple[list[Change], li
             ]
         changes.append(change)
         litter |= blobs_of(page.page) - blobs_of(change.page)
-    facts.put([Fact("litter", blob, "", [URGENT]) for blob in litter])
+    facts.put([Fact("purge", blob, "") for blob in litter])
     return changes, drops
 
 

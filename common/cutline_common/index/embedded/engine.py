@@ -16,6 +16,10 @@ from cutline_common.index import store
 from cutline_common.index.store import Best, Clauses, Document, Found, Order, Phrase, Query, Range, Term
 
 _QUIET_SECONDS = 10
+_STRETCH = 100
+"""tantivy multiplies a score by log2(2 + field), so the field holds the inverse of that, kept above zero."""
+_SCORE_SCALE = _STRETCH * 2.2
+"""Its BM25 also has the constant factor k1 + 1, which Lucene's leaves out."""
 
 
 def _schema() -> tantivy.Schema:
@@ -121,7 +125,9 @@ class TantivyEngine:
             for id, document in changes:
                 writer.delete_documents_by_term("id", id)
                 if document:
-                    writer.add_json(json.dumps(document))
+                    writer.add_json(
+                        json.dumps(document | {"weight": 2 ** (_STRETCH * document["weight"]) - 2})
+                    )
             with self._explained():
                 writer.commit()
         finally:
@@ -132,7 +138,10 @@ class TantivyEngine:
         searcher = self._searcher()
         by: dict[str, Any] = {"weight_by_field": "weight"} if order == "score" else {"order_by_field": order}
         found: Any = searcher.search(self._compile(query), limit, offset=offset, **by)
-        return Found(found.count, [(place, searcher.doc(at)["record"][0]) for place, at in found.hits])
+        scale = _SCORE_SCALE if order == "score" else 1
+        return Found(
+            found.count, [(place / scale, searcher.doc(at)["record"][0]) for place, at in found.hits]
+        )
 
     def count(self, query: Query, facets: Mapping[str, int]) -> tuple[int, dict[str, dict[str, int]]]:
         searcher, compiled = self._searcher(), self._compile(query)
@@ -154,8 +163,8 @@ class TantivyEngine:
             case Phrase(words):
                 return make.phrase_query(self._schema, "exact", list(words))
             case Range(field, low, high):
-                ends = (None if end is None else float(end) for end in (low, high))
-                return make.range_query(self._schema, field, tantivy.FieldType.Float, *ends)
+                low, high = (None if end is None else float(end) for end in (low, high))
+                return make.range_query(self._schema, field, tantivy.FieldType.Float, low, high)
             case Best(terms, share):
                 options = [self._compile(term) for term in terms]
                 return make.disjunction_max_query(options, share) if options else make.empty_query()

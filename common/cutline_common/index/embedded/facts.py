@@ -24,7 +24,9 @@ CREATE TABLE facts (
     crowd TEXT, crowd_group TEXT, member TEXT, body TEXT NOT NULL
 );
 CREATE TABLE tags (tag TEXT, rank INTEGER, key TEXT, PRIMARY KEY (tag, rank, key)) WITHOUT ROWID;
-CREATE TABLE tallies (crowd TEXT, crowd_group TEXT, n INTEGER, PRIMARY KEY (crowd, crowd_group)) WITHOUT ROWID;
+CREATE TABLE tallies (
+    crowd TEXT, crowd_group TEXT, n INTEGER, PRIMARY KEY (crowd, crowd_group)
+) WITHOUT ROWID;
 CREATE INDEX members ON facts (member) WHERE member IS NOT NULL;
 CREATE TRIGGER added AFTER INSERT ON facts WHEN new.tags IS NOT NULL BEGIN
     INSERT INTO tags SELECT value, new.rank, new.key FROM json_each(new.tags);
@@ -33,7 +35,8 @@ CREATE TRIGGER added AFTER INSERT ON facts WHEN new.tags IS NOT NULL BEGIN
         ON CONFLICT DO UPDATE SET n = n + 1;
 END;
 CREATE TRIGGER deleted AFTER DELETE ON facts WHEN old.tags IS NOT NULL BEGIN
-    DELETE FROM tags WHERE tag IN (SELECT value FROM json_each(old.tags)) AND rank = old.rank AND key = old.key;
+    DELETE FROM tags WHERE tag IN (SELECT value FROM json_each(old.tags))
+        AND rank = old.rank AND key = old.key;
     UPDATE tallies SET n = n - 1 WHERE crowd = old.crowd AND crowd_group = old.crowd_group
         AND NOT EXISTS (SELECT 1 FROM facts WHERE member = old.member);
     DELETE FROM tallies WHERE crowd = old.crowd AND crowd_group = old.crowd_group AND n = 0;

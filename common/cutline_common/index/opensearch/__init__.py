@@ -27,9 +27,7 @@ def open_opensearch(place: str, create: bool, blobs: str | None, check_blobs: bo
         # Each index has a part of the store to itself, so that a removal from one takes nothing from another.
         own = Blobs(f"{os.path.expanduser(root).rstrip('/')}/{identity}")  # noqa: PTH111 - it may be a URL
         if check_blobs and not _is_own(facts, own):
-            raise StoreError(
-                f"{root} is not the blob store of {cluster.place}: set CUTLINE_BLOBS to the one it was made with"
-            )
+            raise StoreError(f"{root} is not the blob store of {cluster.place}: set CUTLINE_BLOBS to its own")
         on_failure.pop_all()
     return PictureIndex(cluster.place, facts, OpenSearchEngine(cluster, facts), own, home / identity)
 

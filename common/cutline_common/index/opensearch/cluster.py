@@ -70,7 +70,8 @@ class Cluster:
             reply = self._client.transport.perform_request(method, path, params=options, body=body)
         except SSLError as error:
             raise StoreError(
-                f"TLS to {self.place} failed: {error.error}. CUTLINE_OPENSEARCH_CA can name a certificate to trust"
+                f"TLS to {self.place} failed: {error.error}. "
+                "CUTLINE_OPENSEARCH_CA can name a certificate to trust"
             ) from error
         except ConnectionError as error:
             raise UnavailableError(f"cannot reach OpenSearch at {self.place}: {_cause(error)}") from error

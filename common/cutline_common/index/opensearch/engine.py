@@ -36,7 +36,7 @@ class OpenSearchEngine:
 
     @contextmanager
     def turn(self) -> Iterator[int]:
-        """A lease, timed on the waiter's own clock. The writes of one who outstays it lose by their number."""
+        """A lease, timed on the waiter's own clock. The writes of one who outstays it lose by number."""
         held, since = None, time.monotonic()
         while True:
             lease = self._facts.get("meta", ["turn"]).get("turn")

@@ -1,0 +1,21 @@
+import click
+
+from cutline.commands import options
+from cutline_common.terminal import printable
+
+
+@click.command("remove", short_help="Take pictures, pages or sites out of the index, for good.")
+@click.argument("targets", metavar="TARGET...", nargs=-1, required=True)
+@options.index
+def command(targets: tuple[str, ...], place: str) -> None:
+    """Take pictures, pages or sites out of the index, with their stored bytes. Later crawls leave them out.
+
+    TARGET is a picture's id, the URL of an image or a page, or site:HOST. A removal cannot be undone.
+    """
+    from cutline_common.index import open_index
+
+    with open_index(place) as index:
+        for target in targets:
+            count = index.remove(target)
+            done = f"removed {count:,} picture{'s' * (count != 1)}" if count else "no picture found"
+            click.echo(f"{printable(target)}: {done}; later crawls will leave it out")
