@@ -286,7 +286,6 @@ class S3(Server):
             "CUTLINE_BLOBS": f"s3://{self.bucket}/blobs",
             "CUTLINE_TEST_S3": url,
             "AWS_ENDPOINT_URL": url,
-            "AWS_ALLOW_HTTP": "true",
             "AWS_ACCESS_KEY_ID": self.bucket,
             "AWS_SECRET_ACCESS_KEY": self.bucket,
         }

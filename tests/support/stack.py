@@ -76,6 +76,9 @@ def _no_user_settings(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name in settings or name.startswith("AWS_")]:
             patch.delenv(name)
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        patch.setenv("AWS_CONFIG_FILE", os.devnull)
+        patch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("user-data")))
         yield
 
@@ -143,7 +146,6 @@ def s3_url():
 def s3_place(s3_url, monkeypatch):
     """An empty `s3://bucket/prefix`, with the AWS_* variables set for it."""
     monkeypatch.setenv("AWS_ENDPOINT_URL", s3_url)
-    monkeypatch.setenv("AWS_ALLOW_HTTP", "true")
     monkeypatch.setenv("AWS_ACCESS_KEY_ID", script.S3.bucket)
     monkeypatch.setenv("AWS_SECRET_ACCESS_KEY", script.S3.bucket)
     return f"s3://{script.S3.bucket}/test-{uuid.uuid4().hex[:12]}"
