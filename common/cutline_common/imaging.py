@@ -8,8 +8,11 @@ import threading
 import warnings
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import (
     AvifImagePlugin,
     BmpImagePlugin,
@@ -78,6 +81,10 @@ class Decoded:
     file: ImageFile
     """For its headers; it is closed."""
     exif: Image.Exif
+
+    @cached_property
+    def grey(self) -> NDArray[np.uint8]:
+        return np.frombuffer(self.image.convert("L").tobytes(), np.uint8).reshape(-1, self.image.width)
 
 
 def read_file(path: Path) -> bytes:
