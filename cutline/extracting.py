@@ -30,7 +30,7 @@ def extract_job(
     with (
         TemporaryDirectory(prefix="cutline-") as folder,
         closing(SqliteLedger(Path(folder))) as ledger,
-        closing(Desk(ledger, lambda: None, patience=0)) as desk,
+        closing(Desk(ledger, None, patience=0)) as desk,
     ):
         ledger.running = submit(ledger, job).id
         blobs = Blobs(folder)

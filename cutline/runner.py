@@ -144,7 +144,7 @@ def _work(
     threading.Thread(target=_stop_with_the_runner, args=(pipe, stop), daemon=True).start()
     try:
         with open_index(place) as index, closing(SqliteLedger(folder, job)) as ledger:
-            desk = Desk(ledger, index.refresh, PATIENCE_SECONDS)
+            desk = Desk(ledger, index, PATIENCE_SECONDS)
             with closing(desk):
                 if fetches:
                     Fetching(desk, index.blobs, index, waiting).run(stop.is_set, linger=float("inf"))

@@ -16,4 +16,3 @@ def annotate_all(place: str, models: Models, report: Callable[[int], None] = lam
     with open_index(place) as index:
         while done := annotate_index(index, keyword_model(models.keywords), BATCH):
             report(done)
-        index.refresh()

@@ -5,12 +5,13 @@ import os
 import secrets
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from cutline.pipeline import moves
 from cutline_common.errors import StoreError, UnavailableError
+from cutline_common.index import PictureIndex
 from cutline_common.ledger import counters, jobs
 from cutline_common.ledger.entries import Claim, Ledger, Move
 from cutline_common.messages import Drop, Job
@@ -25,9 +26,9 @@ log = logging.getLogger(__name__)
 class Desk:
     """`patience` is how many seconds to wait for an unreachable store. None waits out any outage."""
 
-    def __init__(self, ledger: Ledger, before_finishing: Callable[[], None], patience: float | None) -> None:
+    def __init__(self, ledger: Ledger, index: PictureIndex | None, patience: float | None) -> None:
         self.ledger = ledger
-        self._before_finishing = before_finishing
+        self._index = index
         self._patience = patience
         self._outages: dict[str, float] = {}
         self._claimed_at: dict[Claim, float] = {}
@@ -101,6 +102,12 @@ class Desk:
     def _advance(self, idle: Sequence[str]) -> None:
         for job in idle:
             jobs.advance(self.ledger, job, self._before_finishing)
+
+    def _before_finishing(self) -> None:
+        if self._index:
+            self._index.refresh()
+            if not any(state.open for state in self.ledger.states()):  # A page in flight may need the bytes.
+                self._index.sweep()
 
     def _keep_leases(self) -> None:
         while not self._closed.wait(LEASE_SECONDS / 4):

@@ -54,7 +54,7 @@ class Shift:
             time.sleep(1)
 
     def _drain(self) -> None:
-        desk = Desk(self._ledger, self._index.refresh, patience=None)
+        desk = Desk(self._ledger, self._index, patience=None)
         try:
             if self._service == FETCHER:
                 Fetching(desk, self._index.blobs, self._index, self._waiting).run(
@@ -72,7 +72,6 @@ class Shift:
         model = keyword_model(self._models.keywords)
         while not self._stopping() and (batch := self._take_pictures(model.version)):
             annotate_pictures(self._index, model, batch)
-            self._index.refresh()
             log.info("annotated", extra={"stage": ANNOTATOR, "detail": f"{len(batch)} pictures"})
 
     def _take_pictures(self, version: str) -> list[str]:
