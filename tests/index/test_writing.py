@@ -95,3 +95,12 @@ def test_keywords_rank_last_can_be_switched_off_and_survive_a_recrawl(index):
     assert only(index, "bare").models == {"keywords": "v1"}
     assert (index.unannotated("v1", 10), len(index.unannotated("v2", 1))) == ([], 1)
     assert index.statistics().with_keywords == 1
+
+
+def test_the_annotators_photo_score_is_kept_and_yields_to_a_person(index):
+    add(index, page("a", shot("chart")))
+    sha256 = only(index).sha256
+    index.set_keywords("v1", {sha256: []}, {sha256: 0.2})
+    index.set_keywords("v2", {sha256: []})
+    assert (only(index, "-is:photo").photo_score, index.unannotated("v2", 1)) == (0.2, [])
+    assert index.correct(only(index).id, Correction(is_photo=True)).is_photo

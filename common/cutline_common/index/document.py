@@ -30,7 +30,7 @@ TRAITS = ("size", "shape", "format", "language", "has_caption", "is_photo", "yea
 """Facets with few values are stored as one term, so that one pass counts them all."""
 
 _PADDED = f"{PADDING} " * 8
-_MAX_TEXT = 5000
+MAX_TEXT = 5000
 _MAX_TEXTS = 2000
 _FURNITURE_PAGES = 20
 _LEAST_CANDIDATE_SCORE = 0.15
@@ -108,7 +108,7 @@ def _text_fields(picture: Merged, result: Result) -> dict[str, str]:
     terms = {name: [_PADDED] for name in WEIGHTS}
     exact: dict[str, None] = {}
     for name, text, language in islice(_distinct_texts(picture, result), _MAX_TEXTS):
-        plain, stemmed = _analysed(text[:_MAX_TEXT], language)
+        plain, stemmed = _analysed(text[:MAX_TEXT], language)
         terms[name].append(stemmed)
         if name != "keywords":
             exact[plain] = None
@@ -137,7 +137,7 @@ def _texts(picture: Picture) -> Iterator[tuple[str, str | None]]:
     yield "alt", picture.alt
     yield "title", picture.page_title
     yield "credit", picture.credit
-    name = _NOT_WORDS.sub(" ", file_name(picture.url)[:_MAX_TEXT])
+    name = _NOT_WORDS.sub(" ", file_name(picture.url)[:MAX_TEXT])
     yield "filename", name
     yield "filename", _CAMEL_HUMP.sub(" ", name)
     for candidate in picture.captions:

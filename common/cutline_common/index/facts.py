@@ -87,6 +87,7 @@ class StoredCorrection(Record):
 class StoredKeywords(Record):
     version: str
     keywords: tuple[Keyword, ...] = ()
+    photo_score: float | None = None
 
 
 R = TypeVar("R", bound=Record)

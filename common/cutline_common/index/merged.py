@@ -66,6 +66,8 @@ class Merged:
         if self.keywords:
             models = best.picture.models | {"keywords": self.keywords.version}
             fields |= {"keywords": self.keywords.keywords, "models": models}
+        if self.keywords and (score := self.keywords.photo_score) is not None:
+            fields |= {"photo_score": score, "is_photo": score >= 0.5}
         if self.correction and (caption := self.correction.caption) is not None:
             fields |= {"caption": caption or None, "caption_score": 1.0 if caption else None}
         if self.correction and (is_photo := self.correction.is_photo) is not None:

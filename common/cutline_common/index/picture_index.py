@@ -176,11 +176,21 @@ class PictureIndex:
             found = [Result.model_validate_json(record) for _, record in hits]
         return [result.sha256 for result in found if result.sha256]
 
-    def set_keywords(self, version: str, keywords: Mapping[str, Sequence[Keyword]]) -> None:
-        """Keywords by sha256. They are searchable on return."""
+    def set_keywords(
+        self,
+        version: str,
+        keywords: Mapping[str, Sequence[Keyword]],
+        photo_scores: Mapping[str, float] | None = None,
+    ) -> None:
+        """Both are by sha256, and searchable on return. A photo score stands in for the image model's."""
+        earlier = load(self.facts, "keywords", list(map(keys.content, keywords)), StoredKeywords)
+        scores = {content: stored.photo_score for content, stored in earlier.items()}
+        scores |= {keys.content(sha256): score for sha256, score in (photo_scores or {}).items()}
         bodies = {
-            keys.content(sha256): dump(StoredKeywords(version=version, keywords=tuple(words)))
-            for sha256, words in keywords.items()
+            content: dump(
+                StoredKeywords(version=version, keywords=tuple(words), photo_score=scores.get(content))
+            )
+            for content, words in zip(map(keys.content, keywords), keywords.values(), strict=True)
         }
         with self.facts.transaction():
             self.facts.put([Fact("keywords", content, body) for content, body in bodies.items()])
