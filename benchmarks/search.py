@@ -2,11 +2,13 @@
 
     python benchmarks/search.py PLACE --pictures 1000000
 
-The pictures go through the ordinary write path. Words follow Zipf's law over 100,000 made-up words, with
-English stop words at the head, so the commonest content word is in about a quarter of the pictures.
+Only what a search reads is built: the merged results, without the facts behind them. Words follow Zipf's law
+over 100,000 made-up words, with English stop words at the head, so the commonest other word is in nearly a
+quarter of the pictures.
 """
 
 import argparse
+import gc
 import http.client
 import random
 import socket
@@ -22,10 +24,13 @@ from urllib.parse import urlencode
 
 from cutline_common.blobs import digest
 from cutline_common.index import open_index
+from cutline_common.index.document import document
+from cutline_common.index.merged import Merged
+from cutline_common.index.writing import change_of
 from cutline_common.messages import AssignedPage, AssignedPicture, FetchedImage, FetchedPage
 from cutline_common.picture import Caption, Picture
 
-PICTURES_A_PAGE, PAGES_A_BATCH = 10, 200
+PICTURES_A_PAGE, PAGES_A_BATCH = 10, 1000
 STOP_WORDS = ["the", "of", "and", "a", "in", "on", "at", "with", "from", "to"]
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmprtvz" for vowel in "aiou"]
 WORDS = STOP_WORDS + ["".join(word) + "n" for word in product(SYLLABLES, repeat=3)][:100_000]
@@ -76,26 +81,30 @@ def page(number):
     )
 
 
-def write(place, numbers):
-    with open_index(place) as index:
-        for start in range(0, len(numbers), PAGES_A_BATCH):
-            index.write([page(number) for number in numbers[start : start + PAGES_A_BATCH]])
+def documents(numbers):
+    sightings = [sighting for number in numbers for sighting in change_of(page(number)).sightings]
+    return [(one.content, document(Merged(one.content, [one], [one.content]))) for one in sightings]
 
 
 def build(place, pictures):
-    """One process writes while this one merges. An index that is big enough already is kept."""
+    """An index that is big enough already is kept."""
     began = time.perf_counter()
-    with open_index(place, create=True) as index, ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        numbers = range(index.statistics().pages, pictures // PICTURES_A_PAGE)
-        writing = pool.submit(write, place, numbers)
-        while not writing.done():
-            time.sleep(1)
-            index.refresh()
-        writing.result()
-        index.refresh()
-        print(
-            f"{index.statistics().pictures:,} pictures, after {time.perf_counter() - began:.0f} s of building"
-        )
+    with (
+        open_index(place, create=True) as index,
+        ProcessPoolExecutor(1, get_context("spawn"), gc.disable) as pool,
+    ):
+        totals = index.statistics()
+        if totals.pages:
+            raise SystemExit(f"{index.place} holds real pages; name another place")
+        numbers = range(totals.pictures // PICTURES_A_PAGE, pictures // PICTURES_A_PAGE)
+        batches = [numbers[start : start + PAGES_A_BATCH] for start in range(0, len(numbers), PAGES_A_BATCH)]
+        ready = []
+        for batch in [*batches, []]:
+            following = pool.submit(documents, batch)
+            with index.engine.turn() as turn:
+                index.engine.apply(ready, turn)
+            ready = following.result()
+        print(f"{index.statistics().pictures:,} pictures, built in {time.perf_counter() - began:.0f} s")
 
 
 def queries(count):

@@ -26,7 +26,7 @@ WEIGHTS = {
 PADDING = "_"
 """Starts every weighted field, several times. Lengths then differ less, so that BM25's favour for short
 texts seldom overturns the order of the fields; and both engines count every document in every field."""
-TRAITS = ("size", "shape", "format", "language", "has_caption", "is_photo", "year")
+TRAITS = ("size", "shape", "format", "has_caption", "is_photo")
 """Facets with few values are stored as one term, so that one pass counts them all."""
 
 _PADDED = f"{PADDING} " * 8
@@ -60,6 +60,7 @@ def document(picture: Merged) -> Document:
         "annotated": picture.keywords.version if picture.keywords else None,
         "corrected": result.correction is not None,
         "captured_at": sorted(map(milliseconds, moments)),
+        "year": sorted({str(moment.year) for moment in moments}),
         "caption_score": result.caption_score,
         "photo_score": result.photo_score,
         "weight": weight * (1 + chance / 1000),
@@ -68,9 +69,9 @@ def document(picture: Merged) -> Document:
         **_measures(result),
         **_text_fields(picture, result),
     }
-    years = ",".join(sorted({str(moment.year) for moment in moments}))
-    known = ("" if fields.get(name) is None else str(fields[name]).lower() for name in TRAITS[:-1])
-    fields["traits"] = "|".join((*known, years))
+    fields["traits"] = "|".join(
+        "" if fields.get(name) is None else str(fields[name]).lower() for name in TRAITS
+    )
     return {name: value for name, value in fields.items() if value is not None}
 
 

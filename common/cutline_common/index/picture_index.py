@@ -41,7 +41,7 @@ class PictureIndex:
         self.blobs = blobs
         self.folder = folder
         self.facts = facts
-        self._engine = engine
+        self.engine = engine
         self._next_look = 0.0
 
     def __enter__(self) -> Self:
@@ -51,7 +51,7 @@ class PictureIndex:
         self.close()
 
     def close(self) -> None:
-        self._engine.close()
+        self.engine.close()
         self.facts.close()
 
     def ping(self) -> None:
@@ -81,7 +81,7 @@ class PictureIndex:
         """All that was written is searchable on return."""
         from cutline_common.index.merging import merge_marked
 
-        merge_marked(self.facts, self._engine)
+        merge_marked(self.facts, self.engine)
 
     def sweep(self, only_removed: bool = False) -> None:
         """Delete the bytes of replaced pages and images. Call it only when no page is in flight."""
@@ -127,9 +127,9 @@ class PictureIndex:
         """Merge what a killed writer left, so that it does not stay out of sight."""
         if time.monotonic() >= self._next_look:
             self._next_look = time.monotonic() + _LOOK_FOR_ORPHANS_SECONDS
-            if any(self.facts.scan("mark", size=1)) and self._engine.is_abandoned():
+            if any(self.facts.scan("mark", size=1)) and self.engine.is_abandoned():
                 self.refresh()
-        return self._engine
+        return self.engine
 
     def result(self, id: str) -> Result | None:
         """Quicker than `get`, where the sightings are not needed."""

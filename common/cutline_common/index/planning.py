@@ -8,13 +8,14 @@ from cutline_common.errors import InputError
 from cutline_common.index import keys
 from cutline_common.index.analysis import possible_terms, primary_language
 from cutline_common.index.document import PADDING, WEIGHTS, milliseconds
-from cutline_common.index.query import Parsed, Word, parse
+from cutline_common.index.query import STOP_WORDS, Parsed, Word, parse
 from cutline_common.index.records import Filters, Search
 from cutline_common.index.store import Best, Clauses, Engine, Order, Phrase, Query, Range, Term
 
 MAX_FILTER_VALUES = 50
 _MAX_TERMS = 300
 """Shared among a query's words. OpenSearch refuses a query of more than 1,024 terms."""
+_COMMONPLACE = 20_000
 _NOTHING = Best(())
 
 
@@ -44,7 +45,7 @@ def plan(engine: Engine, search: Search) -> Plan:
         needed = parsed.words
     words = [lexicon.word(word) for word in needed]
     phrases = [lexicon.word(phrase) for phrase in parsed.phrases]
-    bonus = [lexicon.word(word) for word in parsed.words if word not in needed]
+    bonus = [lexicon.word(word) for word in parsed.words if word not in needed and lexicon.is_telling(word)]
     marked = [*needed, *parsed.phrases]
 
     if (len(words) < 2 and not (words and phrases)) or all(word.is_stop_word for word in needed):
@@ -79,8 +80,16 @@ class _Lexicon:
         parts = [self._token(token) for token in word.tokens]
         if word.exact:
             row = Phrase(word.tokens) if len(parts) > 1 else Term("exact", word.tokens[0])
-            return Clauses(bonus=parts, within=[row])
+            telling = [
+                part for part, token in zip(parts, word.tokens, strict=True) if token not in STOP_WORDS
+            ]
+            return Clauses(bonus=telling or parts, within=[row])
         return Clauses(every=parts) if len(parts) > 1 else parts[0]
+
+    def is_telling(self, stop_word: Word) -> bool:
+        """One that very many pictures have would take most of a search's time, and hardly move a score."""
+        terms = set().union(*map(possible_terms, stop_word.tokens))
+        return sum(count for (_, term), count in self._counts.items() if term in terms) < _COMMONPLACE
 
     def _token(self, token: str) -> Best:
         """Each engine weighs a term by its rarity in one field. The boost puts the word's rarity over all

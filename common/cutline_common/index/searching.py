@@ -13,7 +13,7 @@ from cutline_common.index.store import Clauses, Engine, Order, Query, Range
 
 MAX_LIMIT = 1000
 MAX_DEPTH = 10_000
-_FACETS = {"site": 50, "traits": 20_000}
+_FACETS = {"site": 50, "language": 50, "year": 200, "traits": 2000}
 
 
 def search(engine: Engine, request: Search) -> Results:
@@ -61,10 +61,11 @@ def stream(engine: Engine, query: Query, order: Order = "standing") -> Iterator[
 
 
 def _facets(counts: dict[str, dict[str, int]]) -> dict[str, dict[str, int]]:
-    facets = {"site": Counter(counts["site"])} | {name: Counter[str]() for name in TRAITS}
+    facets = {name: Counter(counts[name]) for name in _FACETS if name != "traits"}
+    facets |= {name: Counter[str]() for name in TRAITS}
     for traits, count in counts["traits"].items():
-        for name, values in zip(TRAITS, traits.split("|"), strict=True):
-            for value in filter(None, values.split(",")):
+        for name, value in zip(TRAITS, traits.split("|"), strict=True):
+            if value:
                 facets[name][value] += count
     return {name: dict(sorted(c.items(), key=lambda item: (-item[1], item[0]))) for name, c in facets.items()}
 

@@ -84,9 +84,9 @@ class Facts(Protocol):
 
 TEXT_FIELDS = ("caption", "alt", "candidates", "filename", "title", "credit", "keywords", "exact")
 """Each holds terms, already analysed, with spaces between. Only `exact` keeps positions."""
-TERM_FIELDS = ("id", "domains", "size", "shape", "format", "language", "annotated")
+TERM_FIELDS = ("id", "domains", "size", "shape", "format", "annotated")
 FLAG_FIELDS = ("has_caption", "is_photo", "has_keywords", "has_thumbnail", "corrected")
-FACET_FIELDS = ("site", "traits")
+FACET_FIELDS = ("site", "language", "year", "traits")
 NUMBER_FIELDS = ("captured_at", "min_side", "caption_score", "photo_score", "weight", "standing", "doubt")
 
 Document = dict[str, Any]
