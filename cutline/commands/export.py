@@ -56,7 +56,7 @@ def command(
     search = Search(query=query, filters=filters_from(**filters))
     export = Export(with_noai, with_uncaptioned=search.filters.has_caption is False)
     with open_index(place) as index:
-        total, quiet = index.statistics().pictures, out is None or not sys.stderr.isatty()
+        quiet = out is None or not sys.stderr.isatty()
         with click.progressbar(
             index.results(search), file=sys.stderr, hidden=quiet, show_pos=True, update_min_steps=100
         ) as results:
@@ -67,8 +67,9 @@ def command(
                 export.to_folder(results, index.blobs, form, out, overwrite)
             else:
                 export.to_file(results, form, out, overwrite)
-    if search != Search():
-        export.left_out["outside the query or filters"] = total - export.written - export.left_out.total()
+        if search != Search():
+            others = index.search(Search(limit=0)).total - export.written - export.left_out.total()
+            export.left_out["outside the query or filters"] = others
     _summarise(export, form, out)
 
 
