@@ -52,7 +52,7 @@ class Index:
         self, query: str = "", limit: int = 10, *, offset: int = 0, keywords: bool = True, **filters: Any
     ) -> list[Hit]:
         """The best matches. The filters are fields of `Filters`, such as `has_caption=True`."""
-        self._opened = self._opened or open_index(self._place)
+        self._opened = self._opened or open_index(self._place, check_blobs=False)
         chosen = _checked(Filters, **filters)
         search = _checked(Search, query=query, limit=limit, offset=offset, keywords=keywords, filters=chosen)
         return list(self._opened.search(search).results)

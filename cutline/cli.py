@@ -1,5 +1,6 @@
 """The `cutline` command."""
 
+import gc
 import os
 import sys
 
@@ -22,6 +23,7 @@ cli = click.version_option(package_name="cutline", prog_name="cutline")(
 def main() -> None:
     # The cores are filled by processes. BLAS threads would only spin on our small matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # Imports and merges make many small objects, and few cycles.
     try:
         cli(prog_name="cutline")
     except (CutlineError, OSError) as error:

@@ -23,7 +23,7 @@ class ThisMachine:
         self.models = Models.pick(choices)
 
     def ledger(self) -> Ledger:
-        with open_index(self.place) as index:
+        with open_index(self.place, check_blobs=False) as index:
             return open_ledger(None, index.folder)
 
     def submit(self, job: Job) -> str:

@@ -95,6 +95,8 @@ class FetchedPage(Message):
     html: str
     """The key for `Blobs.html`."""
     captured_at: datetime
+    read_at: datetime | None = None
+    """When a file was read, since its `captured_at` is when it was changed. It orders the writes."""
     capture: Provenance | None = None
     """Set for an archived page. Each archived capture is kept; a live one replaces the one before."""
     source: str

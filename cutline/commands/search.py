@@ -31,7 +31,7 @@ def command(
         if word.startswith("--"):
             raise click.NoSuchOption(word)
     search = Search(query=" ".join(words), filters=filters_from(**filters), keywords=keywords, limit=limit)
-    with open_index(place) as index:
+    with open_index(place, check_blobs=False) as index:
         found = index.search(search)
     for hit in found.results:
         click.echo(json_line(hit.model_dump_json()) if as_json else _described(hit))

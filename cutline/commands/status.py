@@ -42,7 +42,7 @@ def _totals(place: str) -> list[str]:
     from cutline.progress import count
     from cutline_common.index import open_index
 
-    with open_index(place) as index:
+    with open_index(place, check_blobs=False) as index:
         totals = index.statistics()
     return [
         f"The index holds {count(totals.pictures, 'distinct picture')} from {count(totals.pages, 'page')}: "

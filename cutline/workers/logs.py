@@ -27,5 +27,6 @@ def set_up() -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
+    logging.captureWarnings(True)
     logging.getLogger("cutline").setLevel(logging.INFO)
     logging.getLogger("opensearch").setLevel(logging.ERROR)  # Its warnings repeat our own.

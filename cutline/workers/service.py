@@ -9,6 +9,7 @@ import logging
 import multiprocessing
 import os
 import socket
+import ssl
 import threading
 import time
 from contextlib import closing, suppress
@@ -43,6 +44,9 @@ def queue_of(service: str) -> str:
 def celery_app(broker: str) -> Celery:
     app = Celery("cutline", broker=broker)
     app.conf.update(
+        broker_transport="cutline.workers.transport:Transport",
+        # Kombu would check no certificate unless told to.
+        broker_use_ssl=broker.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         accept_content=["json"],
         task_ignore_result=True,
         worker_prefetch_multiplier=1,
@@ -76,6 +80,7 @@ def serve(
         )
         if metrics:
             _serve_metrics(ledger, *metrics)
+        logs.set_up()
         app = celery_app(broker)
         _work(app, ledger, presence, processes, broker, place, models)
         with suppress(StoreError):
@@ -105,7 +110,7 @@ def _work(
         stop.value = True
 
     app.task(name=TASK, pydantic=True)(work)
-    signals.setup_logging.connect(lambda **_: logs.set_up(), weak=False)
+    signals.setup_logging.connect(lambda **_: None, weak=False)  # Or Celery replaces our handler.
     signals.worker_ready.connect(on_ready)
     signals.worker_shutting_down.connect(on_shutdown)
     app.Worker(
