@@ -20,6 +20,7 @@ MIN_INLINE_LENGTH = 4000
 
 _IMAGE_TAGS = ("img", "amp-img", "amp-anim", "image")
 _LINK_TAGS = ("a", "area")
+_FILE_ATTRIBUTES = {"a": "href", "area": "href", "object": "data", "embed": "src"}
 _ENLARGE = re.compile(
     r"\W*(?:(?:click|view|see|download|for|to|an?|the|in|image|photo|picture|version|size|resolution|res)\W*)*"
     r"(?:enlarge|larger?|bigger|full|high|hi|original|zoom|download|vergrößern|agrandir|ampliar)"
@@ -42,7 +43,7 @@ class _Found:
     offers: Offers
     has_twin: bool = False
     original: str | None = None
-    """The file that a link beside it leads to."""
+    """The file that a link around or beside it leads to."""
 
 
 def find_images(root: Element, url: str, base_url: str) -> list[PageImage]:
@@ -53,18 +54,21 @@ def find_images(root: Element, url: str, base_url: str) -> list[PageImage]:
         if not found or not _joins(found[-1], current, base_url):
             found.append(current)
     _discard_shared_stand_ins(found)
-    return [item.image for item in found if _finish(item, url, base_url)]
+    for item in found:
+        _settle(item, url)
+    _follow_links(found, base_url)
+    return [item.image for item in found if item.image.versions]
 
 
 def _picture_elements(root: Element) -> Iterator[Element]:
     backgrounds = {element for element in _BACKGROUNDS(root) if element.tag not in _NO_BACKGROUND}
-    tags = {*_IMAGE_TAGS, *_LINK_TAGS, "input", "picture", *(element.tag for element in backgrounds)}
+    tags = {*_IMAGE_TAGS, *_FILE_ATTRIBUTES, "input", "picture", *(element.tag for element in backgrounds)}
     for element in root.iter(*tags):
         tag = element.tag
         if tag in _IMAGE_TAGS or element in backgrounds:
             yield element
-        elif tag in _LINK_TAGS:
-            if is_image_file(element.get("href", "")) and not _holds_image(element):
+        elif attribute := _FILE_ATTRIBUTES.get(str(tag)):
+            if is_image_file(element.get(attribute, "")) and not _holds_image(element):
                 yield element
         elif (tag == "picture" and not _holds_image(element)) or (
             tag == "input" and element.get("type", "").lower() == "image"
@@ -83,7 +87,10 @@ def _read(element: Element, base_url: str) -> _Found:
     if element.tag not in _IMAGE_TAGS or not offers:
         offers.add_background(element.get("style", ""))
     for source in _sources(element):
-        offers.add_attributes(source)
+        if "src" not in source.attrib or is_image_file(source.get("src", "")):  # Else it is a video's.
+            offers.add_attributes(source)
+    if element.tag == "object":
+        offers.add(element.get("data", ""))
     alt = squeeze(element.get("alt") or element.get("aria-label"))
     image = PageImage(element, (), alt=alt, title=squeeze(element.get("title")), width=width, height=height)
     return _Found(element, image, offers)
@@ -193,40 +200,47 @@ def _discard_shared_stand_ins(found: list[_Found]) -> None:
                 offers.discard(src)
 
 
-def _finish(item: _Found, url: str, base_url: str) -> bool:
-    """Fill in the link, the versions and the verdict. False if there is no file to name."""
+def _settle(item: _Found, page_url: str) -> None:
     image, offers = item.image, item.offers
-    element = image.element = item.element
-    anchor = element if element.tag in _LINK_TAGS else next(element.iterancestors("a"), None)
-    href = "" if anchor is None else anchor.get("href", "").strip()
-    linked = resolve(base_url, href) if href and href[0] != "#" else None
-    original = linked if linked and is_image_file(linked) else None
-    image.link = None if original else linked
-    original = original or item.original
-    offers.discard(url)
-    image.versions = offers.ranked() if offers else ()
-    if not image.versions and not original:
-        return _keep_inline(image, offers.data_uri or "", url)
-    image.furniture = furniture(image, lazy=offers.is_lazy) if image.versions else None
-    if original:
-        # A camera icon that links to a photograph is no version of it.
-        shown = () if image.furniture else image.versions
-        stated = next((version.width for version in shown if version.url == original), None)
-        image.versions = (
-            Version(original, stated),
-            *(version for version in shown if version.url != original),
-        )
-        if not (image.furniture and offers.src == original):
-            image.furniture = None
-    return True
+    image.element = item.element
+    offers.discard(page_url)
+    if offers:
+        image.versions = offers.ranked()
+    elif offers.data_uri:
+        header, _, content = offers.data_uri.partition(",")
+        if len(content) >= MIN_INLINE_LENGTH and header.endswith(";base64"):
+            image.inline = content
+            image.versions = (
+                Version(f"{page_url}#image-{hashlib.sha256(content.encode()).hexdigest()[:16]}"),
+            )
 
 
-def _keep_inline(image: PageImage, data_uri: str, url: str) -> bool:
-    header, _, content = data_uri.partition(",")
-    if len(content) < MIN_INLINE_LENGTH or not header.endswith(";base64"):
-        return False
-    digest = hashlib.sha256(content.encode()).hexdigest()[:16]
-    image.inline = content
-    image.versions = (Version(f"{url.partition('#')[0]}#image-{digest}"),)
-    image.furniture = furniture(image, lazy=False)
-    return True
+def _follow_links(found: list[_Found], base_url: str) -> None:
+    """Tell the furniture, and give each link to an image file to one of the pictures inside it."""
+    inside: defaultdict[tuple[Element, str], list[_Found]] = defaultdict(list)
+    for item in found:
+        element, image = item.element, item.image
+        anchor = element if element.tag in _LINK_TAGS else next(element.iterancestors("a"), None)
+        href = "" if anchor is None else anchor.get("href", "").strip()
+        linked = resolve(base_url, href) if href and href[0] != "#" else None
+        if anchor is not None and linked and is_image_file(linked):
+            inside[anchor, linked].append(item)
+        else:
+            image.link = linked
+        image.furniture = furniture(image, item.offers.is_lazy) if image.versions else None
+    for (_, linked), items in inside.items():
+        min(items, key=lambda item: bool(item.image.furniture)).original = linked
+    for item in found:
+        if item.original:
+            _put_first(item.image, item.original)
+
+
+def _put_first(image: PageImage, original: str) -> None:
+    if image.furniture and original in image.urls:
+        return
+    # A tiny JPEG is a thumbnail of the file that it links to, but a camera icon is no version of it.
+    is_stand_in = image.inline or (image.furniture and ".jp" not in image.urls[0].lower())
+    shown = () if is_stand_in else image.versions
+    stated = next((version.width for version in shown if version.url == original), None)
+    image.versions = (Version(original, stated), *(version for version in shown if version.url != original))
+    image.furniture = image.inline = None

@@ -26,6 +26,7 @@ _NAMES = {
 _REASONS = {word: reason for reason, words in _NAMES.items() for word in words.split()}
 _TELLING = frozenset(word for words in _NAMES.values() for word in words.partition("|")[0].split())
 _SHAPES = frozenset({(16, 9), (9, 16), (21, 9), (4, 3), (3, 4), (3, 2), (2, 3)})
+_FOREGROUND = frozenset({"img", "image", "amp-img", "amp-anim", "picture", "object", "embed", "a", "area"})
 _YEAR = re.compile(r"(?:18|19|20)\d\d")
 _COUNTER = re.compile(r"(?:^|[/_.-])(?:pixel|beacon|piwik|matomo|tracking|counter)(?:$|[/_.-])")
 _SITE_CARD = frozenset({"logo", "default", "dummy", "fallback", "placeholder", "favicon"})
@@ -108,7 +109,7 @@ def _by_size(image: PageImage, element: Element, name: _Name, lazy: bool) -> str
 
 
 def _is_backdrop(element: Element, name: _Name) -> bool:
-    if element.tag in ("img", "amp-img", "a", "area", "picture") or element.get("role") == "img":
+    if element.tag in _FOREGROUND or element.get("role") == "img":
         return False
     is_named_so = "bg" in name.words or "background" in name.words
     return is_named_so or element.tag in ("body", "html") or name.extension in ("gif", "svg")

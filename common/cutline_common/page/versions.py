@@ -25,6 +25,8 @@ _CSS_BACKGROUND = re.compile(
 )
 
 _LAZY_NAME = re.compile(r"src|lazy|orig|ima?ge?|url|file|full|large|zoom|res$|bg|background|echo|thumb")
+_SURE_NAME = re.compile(r"src|lazy|original$|image$")
+_HOLDS_IMAGES = frozenset({"img", "amp-img", "source"})
 _OTHER_NAME = re.compile(
     r"title|alt|caption|desc|credit|meta|link|href|share|pin-|id$|sizes?$|width|height|type|class|style"
     r"|error|fallback|default|hover|over$|placeholder|lqip|blur|video|track|name|^on"
@@ -104,7 +106,8 @@ class Offers:
             self._hints.clear()
         elif not other.has_real_file():
             return
-        self._hints = other._hints | self._hints
+        for url, hint in other._hints.items():
+            self._hints[url] = max(hint, self._hints.get(url, 0))
         self._stated |= other._stated
         self.src = self.src if self.src in self._hints else other.src
 
@@ -115,7 +118,7 @@ class Offers:
                 self._add_srcset(value)
             elif kind == "src":
                 self.src = self.add(value, hint) or self.src
-            elif kind == "lazy" and _looks_like_url(value):
+            elif kind and _looks_like_image(value, sure=kind == "lazy" and element.tag in _HOLDS_IMAGES):
                 self.add(value, hint)
 
     def add_background(self, style: str) -> None:
@@ -136,9 +139,8 @@ class Offers:
         if len(self._hints) == 1:
             (url,) = self._hints
             return (Version(url, self._stated.get(url)),)
-        if self.src and self.src not in self._stated and _PLACEHOLDER.search(self.src):
-            self.discard(self.src)
-        versions = [Version(url, self._stated.get(url) or _width_in(url)) for url in self._hints]
+        real = [url for url in self._hints if url in self._stated or not _PLACEHOLDER.search(url)]
+        versions = [Version(url, self._stated.get(url) or _width_in(url)) for url in real or self._hints]
         return tuple(sorted(versions, key=self._likely_width, reverse=True))
 
     def _add_srcset(self, srcset: str) -> None:
@@ -167,16 +169,18 @@ def _attribute_kind(name: str) -> tuple[str, int]:
         return "srcset", _USUAL
     if not _LAZY_NAME.search(name) or _OTHER_NAME.search(name):
         return "", 0
+    kind = "lazy" if _SURE_NAME.search(name) else "maybe"
     if _SMALL.search(name):
-        return "lazy", _THUMBNAIL
+        return kind, _THUMBNAIL
     # `data-original` is the usual name for a lazy `src`, and says nothing of size.
-    return "lazy", _ENLARGED if _LARGE.search(name) and name != "data-original" else _USUAL
+    return kind, _ENLARGED if _LARGE.search(name) and name != "data-original" else _USUAL
 
 
-def _looks_like_url(value: str) -> bool:
-    if value.startswith(("http://", "https://", "/", "./", "../", "data:")):
+def _looks_like_image(value: str, sure: bool) -> bool:
+    """Where an image is sure to be meant, its URL needs no extension."""
+    if sure and value.startswith(("http://", "https://", "/", "./", "../", "data:")):
         return not _NOT_IMAGE.search(value)
-    return not value.startswith(("{", "[", "<", "url(")) and bool(_NAMES_IMAGE.search(value))
+    return not value.startswith(("{", "[", "<", "url(", "data:")) and bool(_NAMES_IMAGE.search(value))
 
 
 def _width_in(url: str) -> int | None:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
+from pydantic import FiniteFloat, PositiveFloat
+
 from cutline_caption_scorer.paper.candidates import Pair
 from cutline_caption_scorer.paper.words import (
     CAPTION_WORDS,
@@ -29,7 +31,7 @@ _UNSUGGESTIVE = re.compile(r"[?:]$|\w@\w|://|\bwww\.|\||\d ?(?:[km]b|bytes)\b", 
 _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 _MOST_NAME_WORDS = 12
 
-Curve = tuple[float, float]
+Curve = tuple[FiniteFloat, PositiveFloat]
 """A sigmoid's centre and spread."""
 
 

@@ -29,7 +29,7 @@ NONCAPTION_WORDS = _words("""
     register password account search help faq information info department services available list lists
     share tweet advertisement sponsored read more continue related posted tags category archive price cart
     buy order free version software file files format database integers equation theorem therefore however
-    thus hence moreover whether because although should must shall would could you your we our if etc
+    hence moreover whether because although should must shall would could you your we our if etc
     = ? | @ » «
 """)
 
