@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from io import BytesIO
+from math import inf
 
 from warcio.statusandheaders import StatusAndHeadersParser
 
@@ -22,6 +23,7 @@ FIRST_RECORD_WITHIN = 16 << 20
 
 _PARSER = StatusAndHeadersParser([], verify=False)
 _END_OF_HEADERS = re.compile(rb"\n\r?\n")
+_NO_HEADER = "no WARC or ARC header"
 _LENGTH = re.compile(r"[0-9]{1,18}")
 
 Headers = dict[str, str]
@@ -78,17 +80,13 @@ def read_records(tape: Tape, whole: bool = False) -> Iterator[Record | Damage]:
             yield from _read_member(tape, whole)
             continue
         item = _read_plain(tape, Spot(tape.position, 0, tape.has_random_access), whole)
-        if isinstance(item, Damage) and item.spot.offset == 0 and item.cause == _NO_HEADER:
-            find_start(tape, packed=True, plain=True, within=FIRST_RECORD_WITHIN)
-            if tape.position >= FIRST_RECORD_WITHIN:
-                yield item
-                return
-        elif isinstance(item, Damage):
-            find_start(tape, packed=True, plain=True)
         yield item
-
-
-_NO_HEADER = "no WARC or ARC header"
+        if isinstance(item, Damage):
+            is_doubtful = item.spot.offset == 0 and item.cause == _NO_HEADER
+            if not find_start(
+                tape, packed=True, plain=True, within=FIRST_RECORD_WITHIN if is_doubtful else inf
+            ):
+                return
 
 
 def _read_member(tape: Tape, whole: bool) -> Iterator[Record | Damage]:
@@ -129,7 +127,8 @@ def _read_record(tape: Tape, spot: Spot, keep: bool) -> Record:
     http: Headers = {}
     status, body_start = None, block_start
     if fields.get("warc-type") in ("response", "revisit") and head.startswith(b"HTTP/", block_start, size):
-        status, http, body_start = _parse_headers(head[:size], block_start)
+        body_start = _end_of_headers(head[:size], block_start)
+        status, http = _parse_headers(head[block_start:body_start])
     raw = tape.peek(size) if keep and size <= MAX_RECORD else None
     _leave(tape, start + size, b"\r\n\r\n" if head.startswith(b"WARC/") else b"\n")
     opening = head[body_start : min(size, body_start + 256)]
@@ -138,10 +137,10 @@ def _read_record(tape: Tape, spot: Spot, keep: bool) -> Record:
 
 def _read_fields(head: bytes) -> tuple[Headers, int]:
     if WARC_LINE.match(head):
-        _, fields, end = _parse_headers(head, 0)
+        end = _end_of_headers(head, 0)
         if WARC_LINE.search(head, 1, end):
             raise RefusedError("damaged record", "another record begins among its headers")
-        return fields, end
+        return _parse_headers(head[:end])[1], end
     if line := ARC_LINE.match(head):
         url, date, mime, length = map(_PARSER.decode_header, line.groups())
         fields = {"warc-type": "response", "warc-target-uri": url, "content-length": length}
@@ -149,18 +148,21 @@ def _read_fields(head: bytes) -> tuple[Headers, int]:
     raise RefusedError("damaged record", _NO_HEADER)
 
 
-def _parse_headers(head: bytes, start: int) -> tuple[str, Headers, int]:
-    """The first line without its protocol, the headers, and where they end."""
+def _end_of_headers(head: bytes, start: int) -> int:
     blank = _END_OF_HEADERS.search(head, start)
     if not blank and len(head) == MAX_HEADERS:
         raise RefusedError("damaged record", f"its headers do not end within {MAX_HEADERS >> 10} KB")
-    end = blank.end() if blank else len(head)
-    parsed = _PARSER.parse(BytesIO(head[start:end]))
+    return blank.end() if blank else len(head)
+
+
+def _parse_headers(lines: bytes) -> tuple[str, Headers]:
+    """The first line without its protocol, and the headers."""
+    parsed = _PARSER.parse(BytesIO(lines))
     headers: Headers = {}
     for name, value in parsed.headers:
         key = name.lower()
         headers[key] = f"{headers[key]}\n{value}" if key in headers else value
-    return parsed.statusline, headers, end
+    return parsed.statusline, headers
 
 
 def _leave(tape: Tape, end: int, separator: bytes) -> None:

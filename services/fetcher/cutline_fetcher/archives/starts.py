@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from math import inf
 from pathlib import Path
 
 from cutline_fetcher.archives.tape import STEP, Tape
@@ -58,22 +58,25 @@ def starts_member(head: bytes) -> bool:
     return starts_record(text)
 
 
-def find_start(tape: Tape, *, packed: bool, plain: bool, within: float = float("inf")) -> None:
-    """Go to the next gzip member or plain record, or else to the end of the search."""
+def find_start(tape: Tape, *, packed: bool, plain: bool, within: float = inf) -> bool:
+    """Go to the next gzip member or plain record, and say whether there is one."""
     end = tape.position + within
     while tape.position < end and (window := tape.peek(STEP + LINE)):
-        if (at := min(_starts(window, packed, plain), default=None)) is not None:
+        if (at := _first_start(window, packed, plain)) is not None:
             tape.position += at
-            return
+            return True
         tape.position += min(STEP, len(window))
+    return False
 
 
-def _starts(window: bytes, packed: bool, plain: bool) -> Iterator[int]:
-    """The first start of each form. One pattern for all would lose `re`'s quick search for a prefix."""
+def _first_start(window: bytes, packed: bool, plain: bool) -> int | None:
+    """One pattern for all the forms would lose `re`'s quick search for a prefix."""
+    first = None
     for pattern in (_MEMBER,) * packed + _PLAIN * plain:
         begins = starts_member if pattern is _MEMBER else starts_record
-        for found in pattern.finditer(window, 0, STEP + 16):
+        for found in pattern.finditer(window, 0, STEP + 16 if first is None else first):
             at = found.start() + (found[0] == b"\n")
             if begins(window[at : at + LINE]):
-                yield at
+                first = at
                 break
+    return first
