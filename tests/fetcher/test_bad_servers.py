@@ -4,8 +4,18 @@ import socket
 
 import pytest
 
-from cutline_fetcher.web import client, downloads, traps
-from tests.support.awkward_server import cut_off, drip, endless, hang_up, in_turn, redirect, reply, stall
+from cutline_fetcher.web import client, downloads, outages, traps
+from tests.support.awkward_server import (
+    cut_off,
+    drip,
+    endless,
+    hang_up,
+    in_turn,
+    redirect,
+    reply,
+    stall,
+    text,
+)
 from tests.support.fetching import page
 
 
@@ -117,3 +127,16 @@ def test_endless_new_pictures_meet_the_hard_limit(serve, crawl, monkeypatch):
     )(h)
     found = crawl(f"{site.url}/x")
     assert (len(found.pages), found.reasons) == (16, {("page", "too many pages"): 1})
+
+
+def test_a_host_whose_images_all_fail_is_given_up_but_its_pages_are_not(serve, crawl, impatient, monkeypatch):
+    impatient("SILENCE_SECONDS")
+    monkeypatch.setattr(outages, "SECONDS", 0)
+    monkeypatch.setattr(outages, "FAILURES", 3)
+    site = serve(
+        {"/": page(*(f"{n}.jpg" for n in range(60)), links=["a"]), "/a": page(), "/robots.txt": text("")}
+    )
+    site.fallback = stall
+    found = crawl(site.url, fetchers=1)
+    assert found.names == ["", "a"]
+    assert found.reasons[("image", "host is down")] > 40

@@ -23,7 +23,7 @@ def test_a_folder_is_a_site(crawl, tmp_path):
     found = crawl(site)
     [(url, fetched)] = found.pages.items()
     assert url == (site / "a/p.HTM").as_uri()
-    assert fetched.captured_at >= datetime(1970, 1, 2, tzinfo=UTC)
+    assert fetched.captured_at == datetime(1970, 1, 2, tzinfo=UTC)
     assert hashes(found) == [digest(b"x"), digest(b"x"), digest(b"c")]
     assert found.images[0].url == (site / "x.jpg").as_uri()
 

@@ -23,7 +23,7 @@ def expand(context: Context, task: Task, trail: Trail, kind: Kind, data: bytes) 
     entries = _until_damage(sitemap_entries(data) if kind == "sitemap" else list_entries(data), task, drops)
     addresses = 0
     while batch := list(islice(entries, BATCH)):
-        outcomes = [(entry, _outcome(context, task, trail, entry)) for entry in batch]
+        outcomes = [(entry, _outcome(context, task, trail, kind, entry)) for entry in batch]
         tasks = [(entry, each) for entry, each in outcomes if isinstance(each, Task)]
         if listed := {
             f"listed:{each.url}": as_json_ld(entry.images) for entry, each in tasks if entry.images
@@ -50,7 +50,7 @@ def _until_damage(entries: Iterator[Entry], task: Task, drops: list[Drop]) -> It
         drops.append(refusal(task, error))
 
 
-def _outcome(context: Context, task: Task, trail: Trail, entry: Entry) -> Task | Drop:
+def _outcome(context: Context, task: Task, trail: Trail, kind: Kind, entry: Entry) -> Task | Drop:
     url = web_address(entry.address)
     if url is None:
         place = f"{task.url}, line {entry.line}"
@@ -66,4 +66,5 @@ def _outcome(context: Context, task: Task, trail: Trail, entry: Entry) -> Task |
     if not context.patterns.allows_page(url):
         return skipped(url, "excluded")
     # Held until every sitemap is read, so that each page finds the pictures that are listed for it.
-    return page_task(context.job, url, task.source, 0 if trail.listed else 1, trail, least_phase=1)
+    least_phase = 1 if kind == "sitemap" else 0
+    return page_task(context.job, url, task.source, 0 if trail.listed else 1, trail, least_phase)

@@ -1,6 +1,5 @@
 """A page in a file, with its images."""
 
-import os
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
@@ -9,7 +8,7 @@ from cutline_common.errors import RefusedError
 from cutline_common.messages import Drop, Fetched, FetchedImage, FetchedPage, Task
 from cutline_common.page import decode_html
 from cutline_fetcher.context import Context
-from cutline_fetcher.documents import MAX_DOCUMENT_BYTES, MAX_IMAGE_BYTES, PAGE_NAME, unpacked
+from cutline_fetcher.documents import MAX_DOCUMENT_BYTES, MAX_IMAGE_BYTES, unpacked
 from cutline_fetcher.local.site import NOT_FOUND, LocalSite
 from cutline_fetcher.reading import Reading, Wanted, read
 from cutline_fetcher.tasks import Trail, file_task, refusal, skipped
@@ -50,7 +49,8 @@ class LocalPages:
             url=task.url,
             base_url=task.url,
             html=context.blobs.put_html(task.url, html),
-            captured_at=datetime.now(UTC),
+            captured_at=modified,
+            read_at=datetime.now(UTC),
             source=task.source,
             depth=task.depth,
             no_ai=reading.opt_outs.no_ai,
@@ -59,14 +59,9 @@ class LocalPages:
         return Fetched(page=page, tasks=tasks, drops=(*reading.furniture, *drops))
 
     def _onward(self, task: Task, site: LocalSite, reading: Reading) -> tuple[Task, ...]:
-        paths = (site.paths(site.true_url(link)) for link in reading.links)
-        files = (
-            each[-1] if PAGE_NAME.search(each[-1].name) else each[-1] / "index.html" for each in paths if each
-        )
         return tuple(
             file_task(self._context.job, site.url_of(path), task.source, task.depth + 1, Trail(follow=True))
-            for path in files
-            if os.path.lexists(path)
+            for path in filter(None, map(site.page_at, reading.links))
         )
 
     def _image(self, picture: Wanted, site: LocalSite, drops: list[Drop]) -> FetchedImage:

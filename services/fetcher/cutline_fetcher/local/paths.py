@@ -9,11 +9,18 @@ from pathlib import Path
 from cutline_common.errors import RefusedError
 from cutline_common.messages import Drop, Fetched, Task
 from cutline_fetcher.context import Context
-from cutline_fetcher.documents import HEAD_BYTES, MAX_DOCUMENT_BYTES, PAGE_NAME, is_html, kind_of, unpacked
+from cutline_fetcher.documents import (
+    ARCHIVE_NAME,
+    HEAD_BYTES,
+    MAX_DOCUMENT_BYTES,
+    PAGE_NAME,
+    is_html,
+    kind_of,
+    unpacked,
+)
 from cutline_fetcher.local.site import LocalSite, read_file
 from cutline_fetcher.tasks import BATCH, Trail, chore, file_task, revisit
 
-_ARCHIVE_NAME = re.compile(r"\.(w?arc(\.gz)?(\.open)?|wacz)$", re.IGNORECASE)
 _PERHAPS_PAGE_NAME = re.compile(r"^[^.]*$|\.(php\d?|aspx?|jsp|cfm|cgi|html?)(\?.*)?$", re.IGNORECASE)
 
 
@@ -31,7 +38,9 @@ def expand_path(context: Context, task: Task, site: LocalSite) -> Fetched:
         page = file_task(context.job, site.url_of(path), task.source, 0, trail)
         return Fetched(tasks=(page, revisit(task.source, "file")))
     if kind == "other":
-        raise RefusedError("unknown kind of file", "it is not a page, archive, sitemap or list of URLs")
+        raise RefusedError(
+            "unknown kind of file", "it is binary (it has NUL bytes), or XML that is not a sitemap"
+        )
     from cutline_fetcher.listings import expand
 
     trail = Trail(listed=True, follow=context.job.depth is not None, nesting=1)
@@ -48,7 +57,7 @@ def _expand_folder(context: Context, task: Task, site: LocalSite) -> Fetched:
     drops: list[Drop] = []
     tasks = (
         chore("archive", str(path), task.source)
-        if _ARCHIVE_NAME.search(path.name)
+        if ARCHIVE_NAME.search(path.name)
         else file_task(context.job, site.url_of(path), task.source, 0, Trail())
         for path in _readable_files(Path(task.url), context.blobs.place, drops)
     )
@@ -75,7 +84,7 @@ def _readable_files(top: Path, blobs: str, drops: list[Drop]) -> Iterator[Path]:
         for name in sorted(name for name in names if name[0] != "."):
             if (
                 PAGE_NAME.search(name)
-                or _ARCHIVE_NAME.search(name)
+                or ARCHIVE_NAME.search(name)
                 or (_PERHAPS_PAGE_NAME.search(name) and _begins_as_html(Path(folder, name)))
             ):
                 yield Path(folder, name)

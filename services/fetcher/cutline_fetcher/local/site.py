@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 from cutline_common.errors import RefusedError
 from cutline_common.urls import path_of, resolve
 from cutline_fetcher.documents import IMAGE_NAME, PAGE_NAME, too_large
+from cutline_fetcher.sources import web_address
 from cutline_fetcher.tasks import is_web
 from cutline_fetcher.web.guard import site_key
 
@@ -28,7 +29,9 @@ class LocalSite:
         self._roots = [self._folder] if is_folder else _enclosing(self._folder)
         self._real_top = os.path.realpath(self._roots[-1])
         self._named = None if is_folder else source
-        base = base_url and resolve(base_url, "")
+        base = base_url and (web_address(base_url) or resolve(base_url, ""))
+        if base_url and not base:
+            raise RefusedError("bad --base-url", f"{base_url!r} is not a web address")
         self._named_url = base if alone and not is_folder else None
         if base and is_folder and not path_of(base).endswith("/"):
             base = resolve(base, f"{path_of(base)}/")
@@ -64,11 +67,18 @@ class LocalSite:
             posixpath.normpath(unquote(path_of(each), errors="surrogateescape")) for each in (url, self._base)
         )
         beside = Path(os.path.normpath(self._folder / posixpath.relpath(wanted, base)))
+        rooted = [root / wanted.lstrip("/") for root in self._roots]
         if not beside.is_relative_to(self._roots[-1]):
-            return [root / wanted.lstrip("/") for root in self._roots]
+            return rooted
         # wget keeps the query in a file's name.
         query = url.partition("?")[2]
-        return [Path(f"{beside}?{unquote(query).replace('/', '%2F')}"), beside] if query else [beside]
+        queried = [Path(f"{beside}?{unquote(query).replace('/', '%2F')}")] if query else []
+        return [*queried, beside, *rooted]
+
+    def page_at(self, url: str) -> Path | None:
+        """The HTML file that a link leads to."""
+        files = (path if PAGE_NAME.search(path.name) else path / "index.html" for path in self.paths(url))
+        return next(filter(os.path.lexists, files), None)
 
     def read(self, url: str, limit: int) -> tuple[bytes, datetime]:
         paths = self.paths(url)

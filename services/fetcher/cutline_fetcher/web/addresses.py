@@ -3,6 +3,8 @@
 import asyncio
 import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Literal, NamedTuple
 
@@ -12,7 +14,7 @@ LOOKUP_SECONDS = 8
 KEEP_SECONDS = 60
 
 Zone = Literal["public", "private", "loopback", "special"]
-"""`special` is link-local (where cloud metadata lives), multicast and unspecified."""
+"""`special` is link-local (where cloud metadata lives), multicast and reserved."""
 
 _ZONES: tuple[Zone, ...] = ("public", "private", "loopback", "special")
 _NAT64 = ip_network("64:ff9b::/96")
@@ -28,16 +30,23 @@ def zone_of(text: str) -> Zone:
     if isinstance(address, IPv6Address):
         translated = IPv4Address(int(address) & 0xFFFFFFFF) if address in _NAT64 else None
         address = address.ipv4_mapped or address.sixtofour or translated or address
-    if address.is_loopback:
+    if address.is_loopback or address.is_unspecified:
         return "loopback"
-    if address.is_link_local or address.is_multicast or address.is_unspecified or address.is_reserved:
+    if address.is_link_local or address.is_multicast or address.is_reserved:
         return "special"
     site_local = isinstance(address, IPv6Address) and address.is_site_local
     return "public" if address.is_global and not site_local else "private"
 
 
+@cache
+def _resolvers() -> ThreadPoolExecutor:
+    """The loop's own few threads may all be reading archives, while a look-up's time runs out."""
+    return ThreadPoolExecutor(32)
+
+
 async def look_up(host: str) -> list[str]:
-    answers = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    ask = partial(socket.getaddrinfo, host, None, type=socket.SOCK_STREAM)
+    answers = await asyncio.get_running_loop().run_in_executor(_resolvers(), ask)
     return [str(answer[4][0]) for answer in answers]
 
 

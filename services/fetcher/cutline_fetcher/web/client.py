@@ -151,9 +151,11 @@ def _explained(error: Exception) -> RefusedError:
     match error:
         case aiohttp.ClientSSLError():
             return RefusedError("TLS error", str(error.__cause__ or error))
-        case aiohttp.ClientProxyConnectionError() | aiohttp.ClientHttpProxyError():
+        case aiohttp.ClientProxyConnectionError():
+            return TransientError("proxy failed", "cannot connect to it")
+        case aiohttp.ClientHttpProxyError():
             # The error's own text may hold the proxy's password.
-            return TransientError("proxy failed", f"HTTP {error.status}" if hasattr(error, "status") else "")
+            return TransientError("proxy failed", f"HTTP {error.status}")
         case aiohttp.ClientConnectorError():
             return TransientError("cannot connect", os.strerror(error.errno) if error.errno else "")
         case aiohttp.ConnectionTimeoutError():

@@ -14,7 +14,8 @@ from cutline_fetcher.optouts import opt_outs
 from cutline_fetcher.reading import Wanted
 from cutline_fetcher.web.guard import Access
 from cutline_fetcher.web.once import together
-from cutline_fetcher.web.reply import MAX_REDIRECTS, Ask, Reply
+from cutline_fetcher.web.outages import DOWN
+from cutline_fetcher.web.reply import MAX_REDIRECTS, NO_ANSWER, Ask, Reply
 from cutline_fetcher.web.robots import FORBIDDEN
 from cutline_fetcher.web.session import Permit, Session
 
@@ -22,9 +23,9 @@ BATCH = 64
 TRIES = 3
 RETRY_SECONDS = 0.25
 _ASK = Ask("image/*,*/*;q=0.5", MAX_IMAGE_BYTES)
-_OPTED_OUT = (FORBIDDEN, "noindex", "noimageindex")
-_NO_ANSWER = ("too slow", "TLS error")
-_NOT_WORTH_RETRYING = ("timed out", "cannot connect", "host is busy")
+_OPTED_OUT = ("noindex", "noimageindex")
+_MAY_PASS = (*NO_ANSWER, "TLS error", "HTTP 401", "HTTP 403")
+_NOT_WORTH_RETRYING = (*NO_ANSWER, DOWN, "host is busy")
 
 
 class _Outcome(Record):
@@ -78,7 +79,7 @@ class _Search:
             )
         elif outcome.passing and earlier:
             self.found = earlier.model_copy(update={"position": self.picture.position})
-        elif outcome.reason in _OPTED_OUT and outcome.reason != FORBIDDEN:
+        elif outcome.reason in _OPTED_OUT:
             self.opted_out = outcome
         else:
             self.failures.append(_Outcome(reason="redirect loop") if outcome.to else outcome)
@@ -89,7 +90,7 @@ class _Search:
         if self.found:
             return self.found, None
         cause = self.opted_out or self.failures[0]
-        barred = cause.reason in _OPTED_OUT
+        barred = cause.reason in (FORBIDDEN, *_OPTED_OUT)
         drop = Drop(
             what="image", url=self.picture.urls[0], reason=cause.reason, detail=cause.detail, routine=barred
         )
@@ -149,8 +150,10 @@ class Downloads:
         except RefusedError as error:
             return _failure(error)
         wishes = opt_outs(headers=reply.robots_tags)
-        if reply.location or wishes.reason:
-            return _Outcome(to=reply.location, reason="" if reply.location else wishes.reason or "")
+        if reply.location:
+            return _Outcome(to=reply.location)
+        if wishes.reason:
+            return _Outcome(reason=wishes.reason)
         if reply.status == 304 and earlier:
             no_ai = earlier.no_ai or wishes.no_ai
             return _Outcome(sha256=earlier.sha256, validators=earlier.validators, no_ai=no_ai)
@@ -182,5 +185,5 @@ def _key(permit: Permit) -> str:
 
 
 def _failure(error: RefusedError) -> _Outcome:
-    passing = isinstance(error, TransientError) or error.reason in (*_NO_ANSWER, "HTTP 401", "HTTP 403")
+    passing = isinstance(error, TransientError) or error.reason in _MAY_PASS
     return _Outcome(reason=error.reason, detail=error.detail, passing=passing)

@@ -80,6 +80,8 @@ class Guard:
         proxy = self._job.proxy if self._job.trusted else None
         if not proxy and (proxies := getproxies()) and not proxy_bypass(host):
             proxy = proxies.get(scheme) or proxies.get("all")
+        if proxy and "://" in proxy and not is_web(proxy.lower()):
+            raise RefusedError("proxy failed", "only http:// and https:// proxies work")
         return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 

@@ -4,10 +4,31 @@ One such page has been withdrawn or moved, and leaves the index. Most of a site 
 login has expired, which must remove nothing. So each is set aside, and settled when the crawl is over.
 """
 
+import re
+
 from cutline_common.messages import Drop, Fetched, FetchedPage, Task
 from cutline_fetcher.context import Context
+from cutline_fetcher.reading import Reading, read
 from cutline_fetcher.tasks import SETTLE_PHASE, Trail, chore, is_web
 from cutline_fetcher.web.guard import site_key
+
+_LOGIN_ADDRESS = re.compile(r"(?<![a-z])((log|sign)[_-]?[io]n|o?auth(?!ors?\b)|sso|saml)", re.IGNORECASE)
+
+
+def is_login_wall(context: Context, task: Task, reading: Reading, earlier: FetchedPage | None) -> bool:
+    """A login form that a start page redirects to, or that has taken the place of a page's pictures."""
+    if not reading.asks_password:
+        return False
+    if earlier is None:
+        trail = Trail.of(task)
+        return trail.named and bool(trail.hops) and bool(_LOGIN_ADDRESS.search(task.url))
+    known = {image.url for image in earlier.images}
+    new = sum(known.isdisjoint(picture.urls) for picture in reading.pictures)
+    lost = known.difference(*(picture.urls for picture in reading.pictures))
+    if not lost or new > 1 or not context.blobs.has("html", earlier.html):
+        return False
+    # Many sites have a login box on every page.
+    return not read(context.blobs.html(earlier.html), earlier.base_url, follow=False).asks_password
 
 
 def set_aside(context: Context, task: Task, answer: str) -> Task:

@@ -10,13 +10,13 @@ from functools import lru_cache
 from cutline_common.errors import TransientError
 from cutline_common.ledger.notes import Notes
 from cutline_fetcher.web.guard import Route, site_key
-from cutline_fetcher.web.reply import LONGEST_PAUSE, Reply
+from cutline_fetcher.web.reply import BUSY, LONGEST_PAUSE, Reply
 
 DEFAULT_DELAY = 0.25
 HOST_CONNECTIONS = 6
 CONNECTIONS = 128
 FIRST_BACK_OFF = 0.5
-MAX_BACK_OFFS = 6
+LAST_BACK_OFF = 4
 _PAUSE_CHECK = 0.05
 _REMEMBERED_HOSTS = 10_000
 
@@ -27,7 +27,7 @@ class _Host:
     queue: asyncio.Lock = field(default_factory=asyncio.Lock)
     paused_until: float = 0
     checked_at: float = 0
-    back_offs: int = 0
+    back_off: float = 0
 
 
 class Pacer:
@@ -37,15 +37,18 @@ class Pacer:
         self._host = lru_cache(_REMEMBERED_HOSTS)(lambda name: _Host())
         self._connections = asyncio.Semaphore(CONNECTIONS)
 
+    def connection(self, route: Route) -> asyncio.Semaphore:
+        """To be held before the turn is booked, so that no other wait can bunch requests up after it."""
+        return self._host(site_key(route.origin)).connections
+
     @asynccontextmanager
     async def turn(self, route: Route, crawl_delay: float) -> AsyncIterator[None]:
         name = site_key(route.origin)
         host = self._host(name)
         usual = 0 if route.zone == "loopback" else DEFAULT_DELAY
         interval = max(crawl_delay, usual if self._delay is None else self._delay)
-        # The turn is booked last, so that no other wait can bunch requests up after it. A process books
-        # one turn at a time, so that a pause also holds the requests that were already queued.
-        async with host.connections, AsyncExitStack() as held:
+        # A process books one turn at a time, so that a pause also holds the requests that are queued.
+        async with AsyncExitStack() as held:
             async with host.queue:
                 await self._sit_out_pause(name, host)
                 await held.enter_async_context(self._connections)
@@ -59,14 +62,12 @@ class Pacer:
         """Rest a host that says it is busy: as long as it asks, or else twice as long as last time."""
         name, now = site_key(route.origin), time.time()
         host = self._host(name)
-        if reply.status not in (429, 503):
-            host.back_offs = 0
+        if reply.status not in BUSY:
+            host.back_off = 0
             return
         if host.paused_until <= now:
-            host.back_offs += 1
-        rest = FIRST_BACK_OFF * 2 ** (host.back_offs - 1) if reply.retry_after is None else reply.retry_after
-        if host.back_offs > MAX_BACK_OFFS and reply.retry_after is None:
-            rest = 2 * LONGEST_PAUSE
+            host.back_off = min(2 * host.back_off or FIRST_BACK_OFF, LAST_BACK_OFF)
+        rest = host.back_off if reply.retry_after is None else reply.retry_after
         self._read_pause(name, host)
         if now + rest > host.paused_until:
             host.paused_until = now + rest
@@ -80,7 +81,7 @@ class Pacer:
             rest = host.paused_until - time.time()
             if rest <= 0:
                 return waited
-            if rest > LONGEST_PAUSE or host.back_offs > MAX_BACK_OFFS:
+            if rest > LONGEST_PAUSE:
                 raise TransientError("host is busy", f"it needs a rest of {rest:.0f} s")
             await asyncio.sleep(rest)
             waited = True

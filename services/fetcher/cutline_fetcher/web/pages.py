@@ -1,7 +1,6 @@
 """A live page's task, from the request to the FetchedPage and the tasks that follow."""
 
 import asyncio
-import re
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -9,6 +8,7 @@ from cutline_common.errors import RefusedError, TransientError
 from cutline_common.messages import Fetched, FetchedPage, Task
 from cutline_common.urls import resolve
 from cutline_fetcher.context import Context
+from cutline_fetcher.documents import ARCHIVE_NAME
 from cutline_fetcher.reading import Reading
 from cutline_fetcher.tasks import Trail, page_task, refusal, sitemap_task, skipped
 from cutline_fetcher.web import lockouts, traps
@@ -21,7 +21,6 @@ from cutline_fetcher.web.visits import Visit, Visits
 
 NOT_A_PAGE = "not a page"
 LOGIN = "asks for a login"
-_LOGIN_ADDRESS = re.compile(r"log[_-]?[io]n|sign[_-]?[io]n|auth|sso|saml|session|account", re.IGNORECASE)
 _TRIES = 3
 _GONE = ("HTTP 404", "HTTP 410", FORBIDDEN)
 _LOCKED = ("HTTP 401", "HTTP 403", "HTTP 451", LOGIN)
@@ -93,6 +92,8 @@ class WebPages:
         context = self._context
         if task.kind == "sitemap":
             return False
+        if trail.named and ARCHIVE_NAME.search(task.url):
+            raise RefusedError("remote archive", "download it, and name the file")
         if not trail.named and not context.patterns.allows_page(task.url):
             raise RefusedError("excluded")
         removed = bool(context.removed([task.url]))
@@ -133,7 +134,7 @@ class WebPages:
         self, task: Task, route: Route, visit: Visit, reading: Reading, earlier: FetchedPage | None
     ) -> Fetched:
         context, url = self._context, task.url
-        if _is_login_wall(task, reading, earlier):
+        if lockouts.is_login_wall(context, task, reading, earlier):
             raise RefusedError(LOGIN)
         if earlier:
             lockouts.count_open(context, task, earlier)
@@ -197,14 +198,3 @@ class WebPages:
         trail = Trail(inside=route.access.inside, site=site_key(task.url))
         urls = (resolve(task.url, each) for each in (await self._session.robots.rules(route)).sitemaps)
         return [sitemap_task(self._context.job, url, task.source, trail) for url in urls if url]
-
-
-def _is_login_wall(task: Task, reading: Reading, earlier: FetchedPage | None) -> bool:
-    """A login form in place of a page's pictures, or where a start page redirects to log in."""
-    if not reading.asks_password:
-        return False
-    if earlier and earlier.images:
-        shown = {url for picture in reading.pictures for url in picture.urls}
-        return not any(image.url in shown for image in earlier.images)
-    trail = Trail.of(task)
-    return trail.named and bool(trail.hops) and bool(_LOGIN_ADDRESS.search(task.url))

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from cutline_common.errors import RefusedError, TransientError
 from cutline_common.messages import Validators
 
+BUSY = (429, 503)
+NO_ANSWER = ("cannot connect", "timed out", "too slow")
 MAX_REDIRECTS = 10
 LONGEST_PAUSE = 120
 """A host that asks for a longer rest is not waited for: its requests fail until the rest is over."""

@@ -1,13 +1,16 @@
 """The one way to the network: every request is guarded, allowed by robots.txt and paced."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from cutline_common.errors import RefusedError
 from cutline_fetcher.context import Context
 from cutline_fetcher.web.addresses import Addresses
 from cutline_fetcher.web.guard import Access, Guard, Route
 from cutline_fetcher.web.once import Once
+from cutline_fetcher.web.outages import Outage
 from cutline_fetcher.web.pacing import Pacer
-from cutline_fetcher.web.reply import Ask, Reply
+from cutline_fetcher.web.reply import BUSY, NO_ANSWER, Ask, Reply
 from cutline_fetcher.web.robots import Robots
 
 if TYPE_CHECKING:
@@ -22,9 +25,11 @@ class Permit(NamedTuple):
 class Session:
     def __init__(self, context: Context) -> None:
         self._headers = {name.title(): value for name, value in context.job.headers}
+        self._public_headers = {name: value for name, value in self._headers.items() if name == "User-Agent"}
         self._addresses = Addresses()
         self._pacer = Pacer(context.notes, context.job.delay)
         self._client: Client | None = None
+        self._outage = lru_cache(10_000)(lambda origin, kind: Outage())
         self.guard = Guard(context.job, self._addresses)
         self.once = Once(context.notes)
         self.robots = Robots(self.guard, self.once, self._send)
@@ -47,7 +52,17 @@ class Session:
             from cutline_fetcher.web.client import Client
 
             self._client = Client(self._addresses)
-        async with self._pacer.turn(route, crawl_delay):
-            reply = await self._client.get(route, ask, self._headers if route.named else {})
-            self._pacer.heed(route, reply)
+        headers = self._headers if route.named else self._public_headers
+        # Pages and images are judged apart, since a site's image server often fails alone.
+        outage = self._outage(route.origin, ask.accept)
+        async with self._pacer.connection(route):
+            with outage.attempt():
+                async with self._pacer.turn(route, crawl_delay):
+                    try:
+                        reply = await self._client.get(route, ask, headers)
+                    except RefusedError as error:
+                        outage.record(answered=error.reason not in NO_ANSWER)
+                        raise
+        outage.record(answered=reply.status not in BUSY)
+        self._pacer.heed(route, reply)
         return reply

@@ -1,0 +1,186 @@
+"""Whole runs of the pipeline, twice over a site that changes in between, on both back ends."""
+
+import os
+import shutil
+from functools import partial
+
+import pytest
+
+import cutline
+from cutline_common.blobs import digest
+from cutline_common.index import open_index
+from tests.support import fetching
+from tests.support.awkward_server import hang_up, redirect, reply, text
+from tests.support.fetching import write
+from tests.support.sites import photo
+
+page = partial(fetching.page, caption="A heron waits beside the harbour, as seen in {}.")
+LOGIN_FORM = "<html><form><input name=user><input type=password></form>"
+
+
+@pytest.fixture
+def index(place):
+    with cutline.Index(place) as opened:
+        yield opened
+
+
+@pytest.fixture
+def folder_index(tmp_path):
+    """For what the fetcher decides alone, where one back end is proof enough."""
+    with cutline.Index(tmp_path / "index") as opened:
+        yield opened
+
+
+def pictures(index):
+    return {hit.url.rpartition("/")[2].removesuffix(".jpg"): hit for hit in index.search(limit=100)}
+
+
+def album(serve, names):
+    """A front page, and a page `/name` that shows `/name.jpg` for each name."""
+    site = serve({"/": page(links=names)})
+    for seed, name in enumerate(names):
+        site.routes |= {f"/{name}": page(f"/{name}.jpg"), f"/{name}.jpg": photo(seed)}
+    return site
+
+
+def test_an_unchanged_site_sends_no_image_again(serve, index):
+    site = album(serve, ["a", "bare", "hop"])
+    site.routes["/bare.jpg"] = reply(photo(7), validators=False)
+    site.routes |= {"/hop.jpg": redirect("/end.jpg"), "/end.jpg": photo(8)}
+    index.add(site.url)
+    before = {name: (hit.id, hit.sha256, hit.caption) for name, hit in pictures(index).items()}
+    site.sent.clear()
+    index.add(site.url)
+    assert site.sent == []
+    assert {name: (hit.id, hit.sha256, hit.caption) for name, hit in pictures(index).items()} == before
+    index.add(site.url, keep_originals=True)
+    assert sorted(site.sent) == ["/a.jpg", "/bare.jpg", "/end.jpg"]
+
+
+def test_each_kind_of_change(serve, index):
+    stay = ["same", "reworded", "replaced", "moved", "down", "dropped", "image-down", "unlinked"]
+    leave = [
+        "deleted",
+        "gone",
+        "barred",
+        "image-barred",
+        "noindex",
+        "emptied",
+        "refused",
+        "merged",
+        "vanished",
+    ]
+    site = album(serve, stay + leave)
+    index.add(site.url)
+    before = pictures(index)
+    assert set(before) == {*stay, *leave}
+    site.routes |= {
+        "/": page(links=[name for name in stay + leave if name not in ("unlinked", "vanished")]),
+        "/robots.txt": text("User-agent: *\nDisallow: /barred$\nDisallow: /image-barred.jpg"),
+        "/reworded": page("/reworded.jpg", caption="A kingfisher dives from the old bridge."),
+        "/replaced.jpg": photo(99),
+        "/moved": redirect("/new-home", 301),
+        "/new-home": page("/moved.jpg"),
+        "/down": reply(status=500),
+        "/dropped": hang_up,
+        "/image-down.jpg": reply(status=502),
+        "/deleted": reply(status=404),
+        "/gone": reply(status=410),
+        "/noindex": page("/noindex.jpg", head='<meta name="robots" content="noindex">'),
+        "/emptied": page(),
+        "/refused": reply(status=403),
+        "/merged": redirect("/"),
+        "/vanished": reply(status=404),
+    }
+    index.add(site.url)
+    after = pictures(index)
+    assert set(after) == set(stay)
+    assert [hit.url for hit in index.search("kingfisher")] == [f"{site.url}/reworded.jpg"]
+    assert after["replaced"].sha256 == digest(photo(99))
+    assert after["moved"].pages == (f"{site.url}/new-home",)
+    assert after["image-down"].sha256 == before["image-down"].sha256
+
+
+def test_an_outage_an_expired_login_or_a_short_run_removes_nothing(serve, folder_index):
+    index = folder_index
+    site = album(serve, ["a", "b", "c"])
+    index.add(site.url)
+    healthy, public = site.routes, {"/": site.routes["/"], "/login": LOGIN_FORM}
+
+    def to_login(handler):
+        login = handler.path.startswith("/login")
+        (reply(LOGIN_FORM) if login else redirect(f"/login{handler.path}"))(handler)
+
+    for routes, fallback in [
+        ({"/robots.txt": reply(status=500)}, reply(status=404)),
+        ({}, reply(status=401)),
+        ({}, to_login),
+        (public, to_login),
+        (public, reply(status=403)),
+        (public, reply(LOGIN_FORM)),
+    ]:
+        site.routes, site.fallback = routes, fallback
+        index.add(site.url)
+        assert set(pictures(index)) == {"a", "b", "c"}
+    site.routes, site.fallback = {"/": healthy["/"]}, reply(status=404)
+    index.add(site.url, depth=0)
+    index.add(site.url, max_pages=1)
+    assert set(pictures(index)) == {"a", "b", "c"}
+
+
+def test_a_site_that_moves_as_a_whole_leaves_no_old_address(serve, folder_index):
+    index = folder_index
+    old, new = album(serve, ["a", "b"]), album(serve, ["a", "b"])
+    index.add(old.url)
+    old.routes, old.fallback = {}, lambda handler: redirect(new.url + handler.path, 301)(handler)
+    index.add(old.url)
+    assert sorted(hit.pages for hit in pictures(index).values()) == [(f"{new.url}/a",), (f"{new.url}/b",)]
+
+
+def test_what_was_removed_is_not_requested_again(serve, place, index):
+    site = album(serve, ["a", "b", "c"])
+    index.add(site.url)
+    with open_index(place) as opened:
+        opened.remove(f"{site.url}/a")
+        opened.remove(f"{site.url}/b.jpg")
+    site.requests.clear()
+    index.add(site.url)
+    assert set(pictures(index)) == {"c"}
+    assert not {"/a", "/a.jpg", "/b.jpg"} & set(site.paths)
+
+
+def test_a_recrawl_of_a_list_sends_the_login_to_no_other_host(serve, folder_index, tmp_path):
+    index = folder_index
+    other = album(serve, ["a"])
+    site = serve({"/out": redirect(f"{other.url}/a")})
+    listing = write(tmp_path, {"urls.txt": f"{site.url}/out"}) / "urls.txt"
+    index.add(listing)
+    site.routes.clear()
+    index.add(listing, headers={"Cookie": "key=secret"})
+    assert site.requests[-1].headers["Cookie"] == "key=secret"
+    assert not any("Cookie" in request.headers for request in other.requests)
+
+
+def test_a_folder_follows_its_files(index, tmp_path):
+    files = {f"{name}.html": page(f"/{name}.jpg") for name in "ab"} | {"a.jpg": photo(1), "b.jpg": photo(2)}
+    folder = write(tmp_path / "site", files)
+    index.add(folder)
+    assert pictures(index)["a"].url == (folder / "a.jpg").as_uri()
+    (folder / "b.html").unlink()
+    index.add(folder)
+    assert set(pictures(index)) == {"a"}
+    shutil.rmtree(folder)
+    folder.mkdir()
+    assert index.add(folder).unread_sources
+    assert set(pictures(index)) == {"a"}
+    os.utime(write(folder, files) / "b.html", (0, 86400))
+    index.add(folder)
+    assert set(pictures(index)) == {"a", "b"}
+
+
+def test_a_login_box_on_every_page_is_no_login_wall(serve, folder_index):
+    site = album(serve, ["a", "b"])
+    for name in "ab":
+        site.routes["/"] = page(f"/{name}.jpg") + LOGIN_FORM
+        folder_index.add(site.url)
+        assert set(pictures(folder_index)) == {name}
