@@ -108,7 +108,7 @@ def build(place, pictures):
 
 
 def queries(count):
-    """By kind. None is repeated, so no cache of whole answers can help."""
+    """By kind. Offsets differ among the kinds, so that a cache of whole answers seldom helps."""
     chance = random.Random(0)
     common, content = WORDS[10:110], WORDS[10:]
 
@@ -122,6 +122,7 @@ def queries(count):
         "two or three of those": lambda n: {"q": " ".join(chance.sample(common, 2 + n % 2))},
         "one to four words, by Zipf's law": lambda n: {"q": typical(1 + n % 4), "offset": 1},
         "with stop words": lambda n: {"q": f"the {typical(1)} of {typical(1)}"},
+        "a stop word alone": lambda n: {"q": STOP_WORDS[n % 10], "offset": n // 10},
         "phrase": lambda n: {"q": f'"{typical(2)}"'},
         "filtered": lambda n: {"q": f"{typical(2)} is:photo site:site{n % 9 + 1}.example"},
         "with facets": lambda n: {"q": typical(1 + n % 3), "offset": 2, "facets": "true"},

@@ -97,7 +97,7 @@ def by_whole_pages(index: PictureIndex, questions: Sequence[Question]) -> Iterat
         whole.refresh()
         for question in questions:
             hits = whole.search(Search(query=question.query, limit=DEPTH)).results
-            pages = [page for hit in hits if (page := index.page_by_id(hit.urls[0]))]
+            pages = [found for hit in hits if (found := index.page_by_id(hit.url))]
             images = {image.sha256 or image.url: image for page in pages for image in page.images}
             pictures = [question.wants(image.url, image.sha256) for image in islice(images.values(), DEPTH)]
             yield Answer(pictures, [question.is_on(page) for page in pages])

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from cutline.commands import options
@@ -10,12 +12,13 @@ from cutline_common.terminal import printable
 def command(targets: tuple[str, ...], place: str) -> None:
     """Take pictures, pages or sites out of the index, with their stored bytes. Later crawls leave them out.
 
-    TARGET is a picture's id, the URL of an image or a page, or site:HOST. A removal cannot be undone.
+    TARGET is a picture's id, the URL or file of an image or a page, or site:HOST. A removal cannot be undone.
     """
     from cutline_common.index import open_index
 
     with open_index(place) as index:
         for target in targets:
-            count = index.remove(target)
+            is_file = "://" not in target and Path(target).is_file()
+            count = index.remove(Path(target).resolve().as_uri() if is_file else target)
             done = f"removed {count:,} picture{'s' * (count != 1)}" if count else "no picture found"
             click.echo(f"{printable(target)}: {done}; later crawls will leave it out")

@@ -3,6 +3,7 @@ from datetime import datetime
 import pytest
 
 from cutline_common.errors import InputError
+from cutline_common.index import planning
 from cutline_common.index.records import Correction, Filters, Search
 from cutline_common.picture import Caption
 from tests.support.pictures import add, day, name_of, names, page, shot
@@ -186,3 +187,13 @@ def test_limits_are_refused_and_the_longest_query_works(index):
     ):
         with pytest.raises(InputError):
             index.search(refused)
+
+
+def test_a_commonplace_stop_word_still_matches_but_does_not_rank(index, monkeypatch):
+    monkeypatch.setattr(planning, "_COMMONPLACE", 2)
+    add(
+        index,
+        page("a", shot("chart", "the the", is_photo=False), shot("photo", "the gull"), shot("x", "gull")),
+    )
+    assert names(index, "the") == ["photo", "chart"]
+    assert names(index, "the gull") == names(index, "gull")

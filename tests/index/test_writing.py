@@ -104,3 +104,16 @@ def test_the_annotators_photo_score_is_kept_and_yields_to_a_person(index):
     index.set_keywords("v2", {sha256: []})
     assert (only(index, "-is:photo").photo_score, index.unannotated("v2", 1)) == (0.2, [])
     assert index.correct(only(index).id, Correction(is_photo=True)).is_photo
+
+
+def test_a_file_is_ordered_by_when_it_was_read_and_reading_it_again_merges_nothing(index):
+    def read(message, at):
+        return message.model_copy(update={"page": message.page.model_copy(update={"read_at": day(at)})})
+
+    restored = page("a", shot("restored"))
+    add(index, read(page("a", shot("edited"), at=5), at=6))
+    add(index, read(restored, at=7))
+    index.write([read(restored, at=8)])
+    index.facts.sync()
+    assert not any(index.facts.scan("mark"))
+    assert (names(index), index.page(restored.page.url).read_at) == (["restored"], day(8))

@@ -133,8 +133,8 @@ class PictureIndex:
 
     def result(self, id: str) -> Result | None:
         """Quicker than `get`, where the sightings are not needed."""
-        found = self._current().search(Term("id", id), "standing", 0, 1) if keys.is_key(id) else None
-        return Result.model_validate_json(found.hits[0][1]) if found and found.hits else self.get(id)
+        hits = self._current().search(Term("id", id), "standing", 0, 1) if keys.is_key(id) else []
+        return Result.model_validate_json(hits[0][1]) if hits else self.get(id)
 
     def get(self, id: str) -> Detail | None:
         """A sighting's id resolves too, and so does an id from before a merge."""
@@ -169,11 +169,7 @@ class PictureIndex:
     def unannotated(self, version: str, limit: int) -> list[str]:
         """The sha256 of pictures that have a thumbnail, and no keywords from this version of a model."""
         query = Clauses(within=[Term("has_thumbnail", True)], without=[Term("annotated", version)])
-        if limit > searching.MAX_LIMIT:
-            found = list(islice(searching.stream(self._current(), query), limit))
-        else:
-            hits = self._current().search(query, "standing", 0, max(limit, 1)).hits[:limit]
-            found = [Result.model_validate_json(record) for _, record in hits]
+        found = islice(searching.stream(self._current(), query, size=limit), limit)
         return [result.sha256 for result in found if result.sha256]
 
     def set_keywords(

@@ -61,7 +61,9 @@ def plan(engine: Engine, search: Search) -> Plan:
         ]
     if search.order == "uncertain":
         return Plan(matches, [matches], "doubt", marked)
-    return Plan(matches, tiers, "score" if marked else "standing", marked)
+    if not any(map(lexicon.is_telling, marked)):
+        return Plan(matches, [matches], "standing", marked)
+    return Plan(matches, tiers, "score", marked)
 
 
 class _Lexicon:
@@ -86,9 +88,11 @@ class _Lexicon:
             return Clauses(bonus=telling or parts, within=[row])
         return Clauses(every=parts) if len(parts) > 1 else parts[0]
 
-    def is_telling(self, stop_word: Word) -> bool:
-        """One that very many pictures have would take most of a search's time, and hardly move a score."""
-        terms = set().union(*map(possible_terms, stop_word.tokens))
+    def is_telling(self, word: Word) -> bool:
+        """A stop word in very many pictures would take most of a search's time, and hardly move a score."""
+        if word.exact or not word.is_stop_word:
+            return True
+        terms = set().union(*map(possible_terms, word.tokens))
         return sum(count for (_, term), count in self._counts.items() if term in terms) < _COMMONPLACE
 
     def _token(self, token: str) -> Best:

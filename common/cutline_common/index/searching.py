@@ -24,18 +24,14 @@ def search(engine: Engine, request: Search) -> Results:
             f"only the first {MAX_DEPTH:,} results can be paged; `cutline export` gives them all"
         )
     matches, tiers, order, marked = plan(engine, request)
-    totals: list[int] = []
+    total, counts = engine.count(matches, _FACETS if request.facets else {})
+    wanted, skip = min(request.limit, total - request.offset), request.offset
     hits: list[Hit] = []
     for tier in tiers:
-        if len(hits) < request.limit:
-            found = engine.search(
-                tier, order, max(0, request.offset - sum(totals)), request.limit - len(hits)
-            )
-            totals.append(found.total)
-            hits += [_hit(record, score if order == "score" else 0, marked) for score, record in found.hits]
-    if len(totals) == len(tiers) and not request.facets:
-        return Results(total=sum(totals), results=tuple(hits))
-    total, counts = engine.count(matches, _FACETS if request.facets else {})
+        if len(hits) < wanted:
+            found = engine.search(tier, order, skip, wanted - len(hits))
+            hits += [_hit(record, value if order == "score" else 0, marked) for value, record in found]
+            skip = max(0, skip - engine.count(tier, {})[0]) if skip and not found else 0
     return Results(total=total, results=tuple(hits), facets=_facets(counts) if request.facets else {})
 
 
@@ -48,14 +44,18 @@ def results(engine: Engine, request: Search) -> Iterator[Result]:
     )
 
 
-def stream(engine: Engine, query: Query, order: Order = "standing") -> Iterator[Result]:
+def stream(
+    engine: Engine, query: Query, order: Order = "standing", size: int = MAX_LIMIT
+) -> Iterator[Result]:
+    """Each batch starts at the value where the last one ended, which a few results may share."""
+    size = min(max(size, 10), MAX_LIMIT)
     below, given = None, set()
     while True:
         bounded = query if below is None else Clauses(within=[query, Range(order, high=below)])
-        hits = engine.search(bounded, order, 0, MAX_LIMIT).hits
+        hits = engine.search(bounded, order, 0, size)
         batch = [Result.model_validate_json(record) for _, record in hits]
         yield from (result for result in batch if result.id not in given)
-        if len(hits) < MAX_LIMIT:
+        if len(hits) < size:
             return
         below, given = hits[-1][0], {result.id for result in batch}
 

@@ -137,12 +137,6 @@ Query = Term | Phrase | Range | Best | Clauses
 Order = Literal["score", "standing", "doubt"]
 
 
-class Found(NamedTuple):
-    total: int
-    hits: list[tuple[float, str]]
-    """Each hit's place in the order, highest first, and its record."""
-
-
 class Engine(Protocol):
     batch: int
     """How many changed pictures to merge in one turn."""
@@ -156,8 +150,8 @@ class Engine(Protocol):
     def is_abandoned(self) -> bool:
         """Whether a reader that finds unmerged changes should merge them itself."""
 
-    def search(self, query: Query, order: Order, offset: int, limit: int) -> Found:
-        """The `score` is BM25 times the document's `weight`."""
+    def search(self, query: Query, order: Order, offset: int, limit: int) -> list[tuple[float, str]]:
+        """Each hit's value in the order, highest first, and its record. `score` is BM25 times `weight`."""
 
     def count(self, query: Query, facets: Mapping[str, int]) -> tuple[int, dict[str, dict[str, int]]]:
         """The number of matches, and the counts of so many of the commonest values of each facet field."""

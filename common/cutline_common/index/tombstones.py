@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from cutline_common.index import keys
 from cutline_common.index.facts import blobs_of
 from cutline_common.index.store import Fact, Facts
-from cutline_common.index.writing import Change, change_of
+from cutline_common.index.writing import Change, change_of, seen_at
 from cutline_common.messages import AssignedPage, Drop
 
 _REASON = "removed from the index"
@@ -44,7 +44,7 @@ def admit(facts: Facts, pages: Sequence[AssignedPage]) -> tuple[list[Change], li
     changes, drops, litter = [], [], set()
     for page, mine, images in zip(pages, page_names, image_names, strict=True):
         if mine & buried:
-            change = Change(keys.page(page.page), page.page.captured_at)
+            change = Change(keys.page(page.page), seen_at(page.page))
             drops.append(Drop(what="page", url=page.page.url, reason=_REASON, routine=True))
         else:
             out = {position for position, (_, names) in images.items() if names & buried}

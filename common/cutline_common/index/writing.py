@@ -29,6 +29,10 @@ class Change(NamedTuple):
         return self.seen_at.timestamp(), self.page.html if self.page else _GONE
 
 
+def seen_at(page: FetchedPage) -> datetime:
+    return page.read_at or page.captured_at
+
+
 def change_of(assigned: AssignedPage) -> Change:
     page_id = keys.page(assigned.page)
     repeats: Counter[str] = Counter()
@@ -46,7 +50,7 @@ def change_of(assigned: AssignedPage) -> Change:
                 **vars(item),
             )
         )
-    return Change(page_id, assigned.page.captured_at, assigned.page, sightings)
+    return Change(page_id, seen_at(assigned.page), assigned.page, sightings)
 
 
 def stored_pages(facts: Facts, records: Sequence[StoredPage]) -> list[AssignedPage]:
@@ -99,7 +103,8 @@ def _plan(change: Change, stored: Stored | None) -> _Plan | None:
     revision = old.revision + 1
     sightings = [sighting.fact(revision) for sighting in change.sightings]
     digest = keys.key(*(fact.body or "" for fact in sightings))
-    if old.complete and (old.digest, old.page, old.seen_at) == (digest, change.page, change.seen_at):
+    same_pictures = old.complete and old.digest == digest
+    if same_pictures and (old.page, old.seen_at) == (change.page, change.seen_at):
         return None
 
     entries = tuple((sighting.id, sighting.pair, sighting.content) for sighting in change.sightings)
@@ -108,6 +113,8 @@ def _plan(change: Change, stored: Stored | None) -> _Plan | None:
     lost = {id for id, _, _ in former} - {id for id, _, _ in entries}
     sightings += [Fact("sighting", id, None, revision=revision) for id in lost]
     notes = marks((pair, content) for _, pair, content in entries + former)
+    if same_pictures:
+        sightings, notes = [], []
     notes += [Fact("litter", blob, "") for blob in litter]
 
     record = StoredPage(

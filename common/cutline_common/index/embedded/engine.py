@@ -13,7 +13,7 @@ from tantivy import Occur
 
 from cutline_common.errors import StoreError
 from cutline_common.index import store
-from cutline_common.index.store import Best, Clauses, Document, Found, Order, Phrase, Query, Range, Term
+from cutline_common.index.store import Best, Clauses, Document, Order, Phrase, Query, Range, Term
 
 _QUIET_SECONDS = 10
 _STRETCH = 100
@@ -46,11 +46,8 @@ class TantivyEngine:
         self._folder = folder
         self._meta = folder / "meta.json"
         self._schema = _schema()
-        self._links: tempfile.TemporaryDirectory[str] | None = None
-        if not writable:
-            # Even a reader takes a lock file, so it works among links to the files, in a folder of its own.
-            self._links = tempfile.TemporaryDirectory(prefix="cutline-")
-        elif not self._meta.exists():
+        self._writable = writable
+        if writable and not self._meta.exists():
             with self.turn():
                 if not self._meta.exists():
                     on_new()
@@ -60,8 +57,6 @@ class TantivyEngine:
 
     def close(self) -> None:
         self._loaded = None
-        if self._links:
-            self._links.cleanup()
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -72,13 +67,14 @@ class TantivyEngine:
             cause = str(error).splitlines()[0]
             raise StoreError(f"cannot use {self._folder} (deleted, it is rebuilt): {cause}") from error
 
-    def _open(self) -> tantivy.Index:
-        folder = self._folder
-        if self._links:
-            folder = Path(tempfile.mkdtemp(dir=self._links.name))
+    def _load(self) -> tantivy.Searcher:
+        if self._writable:
+            return tantivy.Index.open(str(self._folder)).searcher()
+        # Even a reader makes a lock file, so it opens the files through links in a folder of its own.
+        with tempfile.TemporaryDirectory() as links:
             for file in self._folder.glob("[!.]*"):
-                (folder / file.name).symlink_to(file)
-        return tantivy.Index.open(str(folder))
+                Path(links, file.name).symlink_to(file)
+            return tantivy.Index.open(links).searcher()
 
     def _searcher(self) -> tantivy.Searcher:
         with self._explained():
@@ -86,7 +82,7 @@ class TantivyEngine:
             stamp = (status.st_ino, status.st_mtime_ns)
             loaded = self._loaded
             if loaded is None or loaded[0] != stamp:
-                loaded = self._loaded = (stamp, self._open().searcher())
+                loaded = self._loaded = (stamp, self._load())
         return loaded[1]
 
     @contextmanager
@@ -94,14 +90,14 @@ class TantivyEngine:
         """The lock dies with its process, so no turn can outlast it, and all may have one number."""
         from filelock import FileLock
 
-        if self._links:
+        if not self._writable:
             raise StoreError(f"the index at {self._folder.parent} is read-only")
         with FileLock(self._folder.with_name("lock")):
             yield 0
 
     def is_abandoned(self) -> bool:
         """A running writer commits every few seconds, or holds the lock."""
-        if self._links or (
+        if not self._writable or (
             self._searcher().num_docs and time.time() - self._meta.stat().st_mtime < _QUIET_SECONDS
         ):
             return False
@@ -115,7 +111,7 @@ class TantivyEngine:
 
     def apply(self, changes: Iterable[tuple[str, Document | None]], turn: int) -> None:
         with self._explained():
-            index = self._open()
+            index = tantivy.Index.open(str(self._folder))
             nothing = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.raw()).filter(
                 tantivy.Filter.remove_long(1)
             )
@@ -134,14 +130,12 @@ class TantivyEngine:
             writer.wait_merging_threads()
         self._loaded = None
 
-    def search(self, query: Query, order: Order, offset: int, limit: int) -> Found:
+    def search(self, query: Query, order: Order, offset: int, limit: int) -> list[tuple[float, str]]:
         searcher = self._searcher()
         by: dict[str, Any] = {"weight_by_field": "weight"} if order == "score" else {"order_by_field": order}
-        found: Any = searcher.search(self._compile(query), limit, offset=offset, **by)
+        hits = searcher.search(self._compile(query), limit, count=False, offset=offset, **by).hits
         scale = _SCORE_SCALE if order == "score" else 1
-        return Found(
-            found.count, [(place / scale, searcher.doc(at)["record"][0]) for place, at in found.hits]
-        )
+        return [(value / scale, searcher.doc(address)["record"][0]) for value, address in hits]
 
     def count(self, query: Query, facets: Mapping[str, int]) -> tuple[int, dict[str, dict[str, int]]]:
         searcher, compiled = self._searcher(), self._compile(query)

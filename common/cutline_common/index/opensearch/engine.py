@@ -13,7 +13,6 @@ from cutline_common.index.store import (
     Document,
     Fact,
     Facts,
-    Found,
     Order,
     Phrase,
     Query,
@@ -61,8 +60,8 @@ class OpenSearchEngine:
         self._cluster.bulk(self._cluster.name, (_action(id, document, turn) for id, document in changes))
         self._cluster.request("POST", f"/{self._cluster.name}/_refresh")
 
-    def search(self, query: Query, order: Order, offset: int, limit: int) -> Found:
-        body = {"from": offset, "size": limit, "_source": ["record"], "track_total_hits": True}
+    def search(self, query: Query, order: Order, offset: int, limit: int) -> list[tuple[float, str]]:
+        body = {"from": offset, "size": limit, "_source": ["record"], "track_total_hits": False}
         if order == "score":
             weighted = {"query": _compile(query), "field_value_factor": {"field": "weight"}}
             body |= {"query": {"function_score": weighted}}
@@ -71,8 +70,7 @@ class OpenSearchEngine:
         found = self._cluster.request("POST", f"/{self._cluster.name}/_search?request_cache=true", body)[
             "hits"
         ]
-        hits = [(hit.get("sort", [hit["_score"]])[0], hit["_source"]["record"]) for hit in found["hits"]]
-        return Found(found["total"]["value"], hits)
+        return [(hit.get("sort", [hit["_score"]])[0], hit["_source"]["record"]) for hit in found["hits"]]
 
     def count(self, query: Query, facets: Mapping[str, int]) -> tuple[int, dict[str, dict[str, int]]]:
         asked = {name: {"terms": {"field": name, "size": size}} for name, size in facets.items()}
