@@ -11,7 +11,6 @@ from cutline_common.model_file import BUILT_IN, kind_of
 
 if TYPE_CHECKING:
     from cutline_annotator.model import KeywordModel
-
     from cutline_caption_scorer.model import CaptionModel
     from cutline_image_scorer.model import ImageModel
 

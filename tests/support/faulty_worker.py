@@ -1,7 +1,7 @@
 """`cutline worker` with faults put in, as the variable FAULTS asks.
 
 twice:   every Celery message is sent twice, and every page is scored, written and reported twice
-poison:  scoring a page whose address holds "poison" kills the process
+poison:  scoring the page poison.html kills the process
 hurried: leases last two seconds
 """
 
@@ -27,7 +27,7 @@ def double(owner, name):
 
 
 def poisoned(page, *arguments, score=scoring.score_images):
-    if "poison" in page.url:
+    if page.url.endswith("/poison.html"):
         os.kill(os.getpid(), signal.SIGKILL)
     return score(page, *arguments)
 

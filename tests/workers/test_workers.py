@@ -8,7 +8,7 @@ from contextlib import closing
 import httpx
 import pytest
 
-from cutline_common.blobs import Blobs
+from cutline_common.index import open_index
 from cutline_common.ledger.entries import STAGES
 from cutline_common.ledger.redis import RedisLedger
 from tests.support.commands import cutline, eventually, exported, rows
@@ -61,7 +61,9 @@ def test_two_fetchers_share_one_pace_and_need_no_shared_folder(
     lines = map(json.loads, fleet.log().splitlines())
     assert len({line["pid"] for line in lines if line.get("state") and line["stage"] == "fetcher"}) == 2
     assert len(exported(fleet.place)) == 73
-    assert (len(list(Blobs(s3_place).keys("thumbnails"))), list(Blobs(s3_place).keys("incoming"))) == (73, [])
+    with open_index(fleet.place) as index:
+        assert index.blobs.place.startswith("s3://")
+        assert [len(list(index.blobs.keys(shelf))) for shelf in ("thumbnails", "incoming")] == [73, 0]
 
 
 def test_fetchers_wait_for_a_stopped_assigner(fleet, ledger, tmp_path, site_server, monkeypatch):
