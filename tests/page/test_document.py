@@ -25,6 +25,7 @@ JAPANESE = "富士山の写真です。朝の光の中で撮影しました。"
         ("<p>café".encode("utf-16"), "text/html", "café"),
         ("<meta charset=utf-8>café ".encode() + b"\xc3 noir", None, "café � noir"),
         (b'<?xml version="1.0" encoding="iso-8859-1"?><p>caf\xe9', None, "café"),
+        (b"<p>cut off<meta", None, "cut off"),
         (b"<p>ca\0f<wbr>e", None, "cafe"),
     ],
 )

@@ -102,6 +102,7 @@ def test_one_picture_with_its_best_version_first(html, versions):
         "<img><img src=''><img src='#'><img src=page.html>",
         f"<img src='{GIF}'>",
         "<img src='javascript:alert(1)'><img src='file:///etc/a.jpg'><img src='ftp://example.org/a.jpg'>",
+        "<x\x01y style='background:url(a.jpg)'>",
         "<img src='{{ item.url }}'>",
         "<!-- <img src=a.jpg> --><script>'<img src=a.jpg>'</script>",
         "<iframe data-src='https://example.org/embed'></iframe><div data-src='/more/comments'></div>",

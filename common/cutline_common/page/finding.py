@@ -61,7 +61,7 @@ def find_images(root: Element, url: str, base_url: str) -> list[PageImage]:
 
 
 def _picture_elements(root: Element) -> Iterator[Element]:
-    backgrounds = {element for element in _BACKGROUNDS(root) if element.tag not in _NO_BACKGROUND}
+    backgrounds = {element for element in _BACKGROUNDS(root) if _can_have_background(str(element.tag))}
     tags = {*_IMAGE_TAGS, *_FILE_ATTRIBUTES, "input", "picture", *(element.tag for element in backgrounds)}
     for element in root.iter(*tags):
         tag = element.tag
@@ -74,6 +74,11 @@ def _picture_elements(root: Element) -> Iterator[Element]:
             tag == "input" and element.get("type", "").lower() == "image"
         ):
             yield element
+
+
+def _can_have_background(tag: str) -> bool:
+    """lxml reads a tag with any characters in its name, but cannot search for it."""
+    return tag not in _NO_BACKGROUND and tag.replace("-", "").isalnum()
 
 
 def _holds_image(element: Element) -> bool:

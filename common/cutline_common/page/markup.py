@@ -19,6 +19,8 @@ _HEAD_TAGS = frozenset({"base", "link", "meta", "noscript", "script", "style", "
 
 
 def decode_html(data: bytes, content_type: str | None = None) -> str:
+    if data[-5:].lower() == b"<meta":  # w3lib 2.6's scanner panics on a page that is cut off just here.
+        data += b" "
     return html_to_unicode(content_type, data)[1]
 
 
