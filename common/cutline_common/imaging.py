@@ -82,6 +82,10 @@ class Decoded:
     """For its headers; it is closed."""
     exif: Image.Exif
 
+    @property
+    def lossy(self) -> bool:
+        return self.format in ("jpeg", "webp", "avif")
+
     @cached_property
     def grey(self) -> NDArray[np.uint8]:
         return np.frombuffer(self.image.convert("L").tobytes(), np.uint8).reshape(-1, self.image.width)

@@ -135,8 +135,7 @@ def _spread(cells: Cells) -> Cells:
 
 
 def _header(decoded: "Decoded") -> bytes:
-    file, lines = decoded.file, decoded.grey[::8]
-    lossy = decoded.format in ("jpeg", "webp", "avif")
+    file, lines, lossy = decoded.file, decoded.grey[::8], decoded.lossy
     encoding = (decoded.format, getattr(file, "quantization", None)) if lossy else (file.mode == "P",)
     crisp = not lossy or np.count_nonzero(lines[:, 1:] == lines[:, :-1]) > 0.4 * lines.size
     checksums = zlib.crc32(repr(encoding).encode()), zlib.crc32(decoded.grey.data)

@@ -6,7 +6,7 @@ import random
 from PIL import Image, ImageDraw, ImageFont
 from skimage import data
 
-WORDS = "harbour council report winter engine garden market signal bridge letter season copper island".split()
+WORDS = ["harbour", "council", "report", "winter", "engine", "garden", "market", "signal", "bridge", "letter", "season", "copper", "island"]
 
 
 def encoded(image, format="PNG", **options):

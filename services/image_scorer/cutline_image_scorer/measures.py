@@ -46,6 +46,11 @@ def measure(data: bytes) -> tuple[Measures, bytes | None]:
     return measures, to_jpeg(decoded.image)
 
 
+def measures_of(data: bytes) -> Measures:
+    """Only what a model needs. Unusable bytes raise RefusedError."""
+    return Measures(format="svg") if is_svg(data) else Measures(factors=factors_of(decode(data)))
+
+
 def stored_measures(blobs: Blobs, sha256: str) -> Measures | None:
     record = blobs.get("measures", sha256)
     try:

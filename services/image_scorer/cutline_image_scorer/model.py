@@ -1,7 +1,7 @@
 """The image models: boosted trees over all the factors, or MARIE-3's neuron over its seven."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
@@ -15,6 +15,7 @@ from cutline_image_scorer import factors, paper
 from cutline_image_scorer.measures import Measures
 
 FOLDER = Path(__file__).with_name("models")
+SEEN_DIGITS = 10
 _AS_PROBABILITY = (0.8, 0.5)
 """The centre and spread of the sigmoid that the paper's final phase puts on the neuron's output."""
 
@@ -29,6 +30,8 @@ class ImageModel(ModelFile):
     kind: Literal["image"] = "image"
     trees: Trees | None = None
     weights: tuple[FiniteFloat, ...] | None = None
+    seen: tuple[str, ...] = ()
+    """The first digits of each training image's SHA-256, so that a score on those can be called what it is."""
 
     @model_validator(mode="after")
     def _fits_its_factors(self) -> Self:
@@ -42,6 +45,23 @@ class ImageModel(ModelFile):
     def threshold(self) -> float:
         """The least score of a photograph."""
         return 0.5 if self.trees else neuron.sigmoid(neuron.THRESHOLD, *_AS_PROBABILITY)
+
+    def has_seen(self, sha256: str) -> bool:
+        return sha256[:SEEN_DIGITS] in self._seen
+
+    @cached_property
+    def _seen(self) -> frozenset[str]:
+        return frozenset(self.seen)
+
+    def renamed(self, name: str, trained_on: str, seen: Iterable[str]) -> "ImageModel":
+        return ImageModel(
+            name=name,
+            trained_on=trained_on,
+            seen=tuple(sorted(seen)),
+            factors=self.factors,
+            trees=self.trees,
+            weights=self.weights,
+        )
 
     def scores(self, images: Sequence[NamedImage]) -> list[float]:
         """The probability that each is a photograph. An image with no pixels, such as an SVG, is not."""
@@ -77,7 +97,7 @@ PAPER = ImageModel(
 def load_model(name_or_path: str = "default") -> ImageModel:
     if name_or_path in BUILT_IN:
         return PAPER if name_or_path == "paper" else _default()
-    return ImageModel.read(Path(name_or_path), "image", factors.NAMES)
+    return ImageModel.read(Path(name_or_path), "image", factors.names())
 
 
 @cache
