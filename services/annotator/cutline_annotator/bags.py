@@ -29,7 +29,7 @@ def unit(vectors: Floats) -> Floats:
 
 
 def squared_distances(rows: Floats, columns: Floats) -> Floats:
-    distances: Floats = rows @ (-2 * columns.T)
+    distances: Floats = (-2 * rows) @ columns.T
     distances += np.einsum("ij,ij->i", rows, rows)[:, None]
     distances += np.einsum("ij,ij->i", columns, columns)
     return np.maximum(distances, 0, out=distances)

@@ -111,9 +111,23 @@ def _loaded(examples: Iterable[Example], report: Report) -> Iterator[tuple[Examp
 
 def _file_rows(path: Path) -> list[Row]:
     """Rows of two cells: the file, and all its keywords. The header is optional."""
-    if (named := read_columns(path, _COLUMNS)) is not None:
+    rows = read_rows(path)
+    if named := read_columns(path, _COLUMNS):
+        width = max((len(row.cells) for row in rows if row.line < named[0].line), default=0)
+        _refuse_stray_cells(path, (row for row in rows if width and any(row.cells[width:])))
         return [Row(row.line, (row.cells["file"], row.cells["keywords"])) for row in named]
-    return [Row(line, (file, "\t".join(filter(None, rest)))) for line, (file, *rest) in read_rows(path)]
+    if any(" " in cell for row in rows for cell in row.cells[1:]):
+        # A third column may then be notes or another keyword, and a space may part words or join a phrase.
+        _refuse_stray_cells(path, (row for row in rows if any(row.cells[2:])))
+    return [Row(line, (file, "\t".join(filter(None, rest)))) for line, (file, *rest) in rows]
+
+
+def _refuse_stray_cells(path: Path, rows: Iterator[Row]) -> None:
+    if row := next(rows, None):
+        raise InputError(
+            f"{path}, line {row.line}: it is unclear which of its {len(row.cells)} cells are keywords. "
+            "Put them all in one cell, in quotation marks, under a header that names file and keywords"
+        )
 
 
 def _tidied(phrases: Iterable[str]) -> Iterator[str]:

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from scipy.special import log_softmax, logsumexp
-from sklearn.utils.extmath import randomized_svd
 
 from cutline_annotator.bags import Bag, Flags, Floats, Indices
 from cutline_annotator.mining import best_cluster, neighbouring_pictures, purest
@@ -110,6 +109,8 @@ def _scale(features: Floats) -> Floats:
 
 def _main_axes(rows: Floats, count: int) -> Floats:
     """Principal axes, half whitened, and scaled so that the variances along them sum to about 1."""
+    from sklearn.utils.extmath import randomized_svd  # A slow import, and only training needs it.
+
     sample = rows[:: len(rows) // 8000 + 1]
     _, lengths, axes = randomized_svd(sample - sample.mean(axis=0), count, random_state=0)
     spreads = lengths / len(sample) ** 0.5 + 1e-2

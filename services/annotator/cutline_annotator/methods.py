@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from PIL import Image
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
 from cutline_annotator import appearance, networks, vision
 from cutline_annotator.bags import Bag
@@ -16,12 +17,18 @@ USUAL_WEIGHTS: dict[Method, tuple[dict[str, float], float]] = {
     "default": (_LEARNT, 1.0),
     "paper": ({"posterior": 0.5}, -2.0),
     "vision": ({**_LEARNT, "text match": 0.2}, 1.0),
-    "siglip": ({"text match": 0.8}, -6.0),
+    "siglip": ({"text match": 0.8}, -5.1),
 }
 """Each method's factors with their weights, and an intercept. Calibration starts from these."""
 
 
 def describe(method: Method, images: Sequence[Image.Image]) -> list[Bag]:
+    # One picture's matrices are so small that more threads would only spin.
+    with threadpool_limits(1, "blas"):
+        return _describe(method, images)
+
+
+def _describe(method: Method, images: Sequence[Image.Image]) -> list[Bag]:
     match method:
         case "default":
             return [appearance.with_logarithms(appearance.describe(image)) for image in images]

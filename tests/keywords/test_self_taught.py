@@ -1,0 +1,74 @@
+"""A collection's captions make its bare pictures findable."""
+
+import shutil
+
+import pytest
+
+from cutline import Index
+from cutline_annotator.model import load_model
+from cutline_annotator.stage import annotate_index
+from cutline_common.errors import InputError
+from cutline_common.index import open_index
+from tests.support.commands import cutline
+
+
+def write_page(site, name, figures, head="", language="en"):
+    body = "".join(
+        f'<figure><img src="{file}">{f"<figcaption>{caption}</figcaption>" if caption else ""}</figure>'
+        for file, caption in figures
+    )
+    (site / name).write_text(f'<!doctype html><html lang="{language}"><head>{head}</head><body>{body}')
+
+
+@pytest.fixture
+def site(collection, bare, tmp_path):
+    """Eight pages of captioned scenes, of which one says noai and one is German, and a page of bare ones."""
+    site = shutil.copytree(collection, tmp_path / "site", ignore=shutil.ignore_patterns("*.tsv", "*.npz"))
+    rows = [line.split("\t") for line in (collection / "train.tsv").read_text().splitlines()]
+    figures = [
+        (file, f"A photo of the {words.replace(' ', ' and the ')}, taken in {1900 + number}.")
+        for number, (file, words) in enumerate(rows)
+    ]
+    figures[1] = (figures[1][0], figures[1][1].replace("ball", "balls"))
+    for page in range(6):
+        write_page(site, f"page{page}.html", figures[7 * page : 7 * page + 7])
+    write_page(site, "private.html", figures[42:46], head='<meta name="robots" content="noai">')
+    write_page(site, "german.html", figures[46:], language="de")
+    write_page(site, "bare.html", [(file.name, "") for file in bare])
+    return site
+
+
+def test_bare_pictures_become_findable(run, site, bare, place, tmp_path):
+    cutline("index", site, "--index", place)
+    trained = run("train", "keywords", "--from-index", "--index", place, "--out", tmp_path / "m", "--json")
+    assert {row["word"] for row in trained.rows} == {"sky", "grass", "wall", "sand", "ball"}
+    for line in (
+        "by whole pages",
+        "4 of the captioned pictures: marked noai",
+        "2 of the captioned pictures: not",
+    ):
+        assert line in trained.stderr
+
+    annotate = ("annotate", "--index", place, "--model", tmp_path / "m", "--json")
+    assert run(*annotate).rows[0]["annotated"] == 60
+    assert run(*annotate).rows[0]["annotated"] == 0
+    with Index(place) as index:
+        found = {hit.url.rpartition("/")[2] for hit in index.search("grass", 60, has_caption=False)}
+        assert found == {file.name for file, words in bare.items() if "grass" in words}
+        assert not index.search("grass", has_caption=False, keywords=False)
+
+
+def test_a_lost_thumbnail_does_not_stall_the_annotator(site, model_file, tmp_path, caplog):
+    cutline("index", site / "bare.html", "--depth", 0, "--index", tmp_path / "index")
+    model = load_model(str(model_file))
+    with open_index(str(tmp_path / "index")) as index:
+        index.blobs.delete("thumbnails", index.unannotated(model.version, 1)[0])
+        assert [annotate_index(index, model, 8) for _ in range(3)] == [8, 4, 0]
+        assert index.statistics().with_keywords == 11
+    assert "missing thumbnail" in caplog.text
+
+
+def test_an_index_with_no_captions_says_so(run, site, tmp_path):
+    cutline("index", site / "bare.html", "--depth", 0, "--index", tmp_path / "index")
+    with pytest.raises(InputError, match="no picture with a confident English caption"):
+        run("train", "keywords", "--from-index", "--index", tmp_path / "index", "--out", tmp_path / "m")
