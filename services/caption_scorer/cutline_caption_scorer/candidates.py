@@ -1,7 +1,7 @@
 """The visible passages that might be a picture's caption."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 from cutline_caption_scorer.reading import hints
@@ -33,7 +33,7 @@ class Pairing:
     """How many pictures do."""
     tie: Tie = "neighbour"
     credit: str | None = None
-    rivals: "list[Pairing]" = field(default_factory=list)
+    rivals: "Sequence[Pairing]" = ()
     """All of the picture's pairings, itself included."""
 
 
@@ -85,19 +85,17 @@ class Finder:
                 yield Pairing(spot, whole, side, said[0].wrapper, credit=whole.credit or said[-1].credit)
 
     def _declared(self, spot: Spot) -> Iterator[Pairing]:
-        figures = (box for box in spot.lineage if box.tag == "figure")
-        sources = [next((found for box in figures if (found := self._figcaption(box)) is not None), None)]
+        figcaptions = (self._figcaption(box) for box in spot.lineage if box.tag == "figure")
+        sources = [next((found for found in figcaptions if found is not None), None)]
         for box in spot.lineage[:3]:
-            if box.pictures == 1 and (
-                names := box.element.get("aria-describedby") or box.element.get("aria-labelledby")
-            ):
+            names = box.element.get("aria-describedby") or box.element.get("aria-labelledby")
+            if names and box.pictures == 1:
                 sources += map(self._scene.identified.get, names.split()[:2])
-        for source in sources:
-            if source is None or any(
-                each.box.caption is self._scene.boxes[source] for each in spot.after[:1]
-            ):
-                if source is not None and spot.after[0].text:
-                    yield Pairing(spot, spot.after[0], 1, spot.box, tie="declared")
+        for source in (source for source in sources if source is not None):
+            first = spot.after[0] if spot.after else None
+            if first and first.box.caption and first.box.caption.element is source:
+                if first.text:
+                    yield Pairing(spot, first, 1, spot.box, tie="declared")
             elif pairing := self._all_of(spot, source, 1, "declared"):
                 yield pairing
 

@@ -25,11 +25,24 @@ ADDRESSING = frozenset(
 
 BYLINE = re.compile(
     r"(?:by|von|par|por|di|door|av|af|posted|published|updated|written|veröffentlicht|erstellt|publié|tags?"
-    r"|read (?:more|also)|related|see also|lesen sie|auch interessant|lire aussi|filed under|chapter|kapitel)\b"
+    r"|read (?:more|also)|related|see also|lesen sie|auch interessant|lire aussi|filed under|chapter|kapitel|\(?to be continued)\b"
     r"|.{0,24}\d[:h]\d\d\b|.{0,12}\d{1,4}[./-]\d\d?[./-]\d{2,4}.{0,12}$",
     re.I,
 )
 """Opens a byline, a date line or a pointer to another page."""
 
-ADVERT = re.compile(r"advert|sponsor|werbung|anzeige|doubleclick|/ads?/|[/_-]banners?[/_.-]|affiliate|utm_")
-AVATAR = re.compile(r"avatar|/(?:authors?|autor(?:en|es)?|auteurs?|profiles?|users?|people|staff|by|team)/")
+ADVERT = (
+    "advert",
+    "sponsor",
+    "werbung",
+    "anzeige",
+    "doubleclick",
+    "/ad/",
+    "/ads/",
+    "banner",
+    "affiliate",
+    "utm_",
+)
+AVATAR = re.compile(
+    r"/(?:g?r?avatars?|authors?|autor(?:en|es)?|auteurs?|profiles?|users?|people|staff|by|team)/"
+)

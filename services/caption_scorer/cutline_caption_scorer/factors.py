@@ -1,10 +1,12 @@
 """The evidence for and against one passage as one picture's caption. To add a factor, list it in FACTORS."""
 
-import re
 from collections.abc import Callable
+from functools import lru_cache
 
 from cutline_caption_scorer import cues
 from cutline_caption_scorer.candidates import Pairing
+from cutline_caption_scorer.paper.factors import caption_word_balance, depictable_share
+from cutline_caption_scorer.paper.words import name_in_words, words_of
 from cutline_caption_scorer.reading import hints
 from cutline_caption_scorer.reading.boxes import common_ancestor
 from cutline_caption_scorer.reading.credits import is_name
@@ -13,20 +15,22 @@ from cutline_caption_scorer.reading.scene import REACH, Scene
 
 Factor = Callable[[Pairing, Scene], float]
 
-_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_]{2,}")
-_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
-_OPENING = 300
+_OPENING = 200
 """How much of a passage the wording factors read."""
 
 
-def _words(text: str) -> set[str]:
-    return set(_WORD.findall(text[:_OPENING].lower()))
+_name_in_words = lru_cache(maxsize=1)(name_in_words)
+
+
+@lru_cache(maxsize=64)
+def _words(text: str) -> list[str]:
+    return words_of(text[:_OPENING])
 
 
 def _agreement(text: str, other: str | None) -> float:
     if not other:
         return -1
-    one, two = _words(text), _words(other)
+    one, two = set(_words(text)), set(_words(other))
     return 2 * len(one & two) / (len(one) + len(two) or 1)
 
 
@@ -147,13 +151,13 @@ def sentences(pair: Pairing, _: Scene) -> float:
     return text.count(". ") + text.count("。") + text.count("! ") + text.count("? ")
 
 
-def caption_words(pair: Pairing, _: Scene) -> float:
+def caption_wording(pair: Pairing, _: Scene) -> float:
     text = pair.passage.text[:_OPENING]
     return 2 if cues.NUMBERED.match(text) else cues.POINTING.search(text.lower()) is not None
 
 
 def addresses_reader(pair: Pairing, _: Scene) -> float:
-    return len(cues.ADDRESSING.intersection(pair.passage.text[:_OPENING].lower().split()))
+    return len(cues.ADDRESSING.intersection(_words(pair.passage.text)))
 
 
 def letter_share(pair: Pairing, _: Scene) -> float:
@@ -162,9 +166,8 @@ def letter_share(pair: Pairing, _: Scene) -> float:
 
 
 def shares_file_name(pair: Pairing, _: Scene) -> float:
-    name = pair.spot.image.versions[0].url[:_OPENING].partition("?")[0].rpartition("/")[2]
-    text = pair.passage.text[:_OPENING].lower()
-    return sum(word in text for word in _words(name) if len(word) > 3)
+    """Without the paper's search for abbreviations, which costs more than it tells."""
+    return _agreement(pair.passage.text, _name_in_words(pair.spot.image.versions[0].url))
 
 
 def _marked(hint: int) -> Factor:
@@ -173,6 +176,7 @@ def _marked(hint: int) -> Factor:
 
 FACTORS: dict[str, Factor] = {
     # Where it stands
+    "rivals": lambda pair, _: len(pair.rivals),
     "below": lambda pair, _: pair.side > 0,
     "texts_between": lambda pair, _: pair.rank,
     "pictures_between": lambda pair, _: pair.skipped,
@@ -191,7 +195,7 @@ FACTORS: dict[str, Factor] = {
             *(levels_up, levels_down, wrapper_text, wrapper_named, in_pictures_block, centred_with_picture),
             *(nearer_than_other_picture, touches_other_picture, nearer_than_other_text, rival_is_named),
             *(side_habit, style_habit, styled_as_prose, unlike_next_text, heading_level),
-            *(ending, sentences, caption_words, addresses_reader, letter_share, shares_file_name),
+            *(ending, sentences, caption_wording, addresses_reader, letter_share, shares_file_name),
         )
     },
     # What its markup calls it
@@ -209,7 +213,8 @@ FACTORS: dict[str, Factor] = {
     # What it says
     "length": lambda pair, _: pair.passage.size,
     "has_credit": lambda pair, _: pair.credit is not None,
-    "has_year": lambda pair, _: _YEAR.search(pair.passage.text, 0, _OPENING) is not None,
+    "caption_words": lambda pair, _: caption_word_balance(_words(pair.passage.text)),
+    "depictability": lambda pair, _: depictable_share(_words(pair.passage.text)[:8]),
     "starts_in_lower_case": lambda pair, _: pair.passage.text[0].islower(),
     "only_names": lambda pair, _: is_name(pair.passage.text) + 2 * ("/" in pair.passage.text[:40]),
     "reads_as_byline": lambda pair, _: cues.BYLINE.match(pair.passage.text) is not None,

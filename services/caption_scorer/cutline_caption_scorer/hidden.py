@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cutline_caption_scorer.reading.credits import split_credit
 from cutline_common.messages import Candidate, Embedded
 from cutline_common.page import PageImage
 from cutline_common.page.markup import squeeze
@@ -36,6 +37,15 @@ def hidden_candidates(image: PageImage, embedded: Embedded | None) -> Iterator[C
         if isinstance(text, str) and text and text not in seen and text.lower() not in _SAYS_NOTHING:
             seen.add(text)
             yield Candidate(text=text[:LONGEST], kind=kind, score=PRIORS[kind], factors={}, effects={})
+
+
+def hidden_credit(image: PageImage, embedded: Embedded | None) -> str | None:
+    labelled = (text for text in (image.title, image.alt) if text and (": " in text or "©" in text))
+    return (
+        image.credited
+        or next(filter(None, (split_credit(text[-LONGEST:])[1] for text in labelled)), None)
+        or (embedded.credit if embedded else None)
+    )
 
 
 def _link_title(image: PageImage) -> str | None:

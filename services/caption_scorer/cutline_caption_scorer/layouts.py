@@ -8,16 +8,18 @@ from typing import NamedTuple
 
 from cutline_caption_scorer.candidates import Pairing
 from cutline_caption_scorer.reading.boxes import Box
+from cutline_caption_scorer.reading.lines import Reach
 
 Layouts = dict[str, dict[str, float]]
 """By site, how much each layout adds to a candidate's logit."""
 
 EVERY_SITE = "*"
-REACH = 12
-"""Lines read on each side of a picture where a layout may apply."""
+FAR = Reach(lines=12, characters=5000)
+"""How much is read on each side of a picture where a layout may apply."""
 FAR_LOGIT = -5.0
 """The trees judge nearby text only."""
 
+_SURE_LOGIT = 1.0
 _DAMPING = 0.03
 _SWEEPS = 30
 _DIGITS = re.compile(r"\d+")
@@ -28,22 +30,22 @@ class Case(NamedTuple):
     keys: tuple[str, str]
     logit: float
     right: bool
+    proof: float
+    """A layout is learned once its misjudged cases add up to 1."""
 
 
 def keys_of(pair: Pairing) -> tuple[str, str]:
     """The path from the wrapper down to the text, without and with its distance from the picture."""
-    path = [box for box in pair.passage.box.lineage() if box.depth > pair.wrapper.depth][::-1]
-    steps = " > ".join(
-        map(
-            _selector,
-            [pair.wrapper, *(box for box in path if box.depth <= pair.passage.box.block.depth or box.names)],
-        )
+    passage = pair.passage
+    path = [
+        box
+        for box in passage.box.lineage()
+        if box.depth > pair.wrapper.depth and (box.block is box or box.names)
+    ]
+    key = (
+        f"{'after' if pair.side > 0 else 'before'}: {' > '.join(map(_selector, [pair.wrapper, *path[::-1]]))}"
     )
-    key = f"{'after' if pair.side > 0 else 'before'}: {steps}"
-    return (
-        key,
-        f"{key}; text {pair.rank + 1}, {pair.passage.lines > 1 and 'lines' or 'line'}, past {pair.skipped}",
-    )
+    return key, f"{key}; past {pair.rank} texts and {pair.skipped} pictures{', joined' * (passage.lines > 1)}"
 
 
 def _selector(box: Box) -> str:
@@ -52,28 +54,45 @@ def _selector(box: Box) -> str:
 
 def for_site(layouts: Layouts, site: str) -> Mapping[str, float]:
     """A local file belongs to no site, and may be a copy of any."""
-    chosen = (EVERY_SITE, site) if site else layouts
-    return {key: weight for name in chosen for key, weight in layouts.get(name, {}).items()}
+    weights: dict[str, float] = {}
+    for name in layouts if not site else (site,):
+        weights |= layouts.get(name, {}) if name != EVERY_SITE else {}
+    for key, weight in layouts.get(EVERY_SITE, {}).items():
+        weights[key] = weights.get(key, 0) + weight
+    return weights
 
 
-def learn(cases: Sequence[Case]) -> Layouts:
-    """Weights for the layouts that were misjudged. One that several sites share holds for every site."""
-    misjudged = [case for case in cases if (case.logit < 1 if case.right else case.logit > -1)]
-    sites: dict[str, set[str]] = defaultdict(set)
-    for case in misjudged:
-        for key in case.keys:
-            sites[key].add(case.site)
+def learn(cases: Sequence[Case], known: Layouts) -> Layouts:
+    """`known`, with further weight for the layouts that are still misjudged."""
+    by_site = {site: for_site(known, site) for site in {case.site for case in cases}}
+    cases = [
+        case._replace(logit=case.logit + sum(by_site[case.site].get(key, 0) for key in case.keys))
+        for case in cases
+    ]
+    proof: dict[tuple[str, str], float] = defaultdict(float)
+    missed_on: dict[str, set[str]] = defaultdict(set)
+    for case in cases:
+        if case.logit < _SURE_LOGIT if case.right else case.logit > -_SURE_LOGIT:
+            for key in case.keys:
+                proof[case.site, key] += case.proof
+                missed_on[key].update([case.site] * case.right)
     members: dict[tuple[str, str], list[int]] = defaultdict(list)
     for index, case in enumerate(cases):
         for key in case.keys:
-            if len(sites[key]) > 1:
+            if len(missed_on[key]) > 1 and _is_named(key):
                 members[EVERY_SITE, key].append(index)
-            elif case.site in sites[key]:
+            if proof[case.site, key] > 0.99:
                 members[case.site, key].append(index)
-    layouts: Layouts = defaultdict(dict)
+    layouts = {site: dict(weights) for site, weights in known.items()}
     for (site, key), weight in _fit(cases, members).items():
-        layouts[site][key] = round(weight, 3)
-    return dict(layouts)
+        weights = layouts.setdefault(site, {})
+        weights[key] = round(weights.get(key, 0) + weight, 3)
+    return layouts
+
+
+def _is_named(key: str) -> bool:
+    """A caption with a class of its own, on several sites, is a template that others will have too."""
+    return "." in key.rpartition(" > ")[2] and " > " in key
 
 
 def _fit(cases: Sequence[Case], members: Mapping[tuple[str, str], list[int]]) -> dict[tuple[str, str], float]:

@@ -1,26 +1,25 @@
-"""Whether a picture is part of the page's content, or a teaser, an avatar or an advert."""
+"""Whether a picture is part of the page's content, or a teaser, an avatar or an advert.
 
+These factors come from the markup alone, so that most of a news page's pictures need no closer reading.
+"""
+
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
 from cutline_caption_scorer import cues
 from cutline_caption_scorer.reading import hints
-from cutline_caption_scorer.reading.boxes import common_ancestor
-from cutline_caption_scorer.reading.passages import Passage
-from cutline_caption_scorer.reading.scene import PROSE, Scene, Spot
+from cutline_caption_scorer.reading.boxes import Box, common_ancestor
+from cutline_caption_scorer.reading.scene import Scene, Spot
+from cutline_common.page import Element
 from cutline_common.picture import Role
-from cutline_common.urls import site_of
 
-_STANDARD_BANNERS = {
-    (468, 60),
-    (728, 90),
-    (300, 250),
-    (160, 600),
-    (120, 600),
-    (320, 50),
-    (970, 250),
-    (125, 125),
-}
+_BANNER_SIZES = {(468, 60), (728, 90), (300, 250), (160, 600), (120, 600), (320, 50), (970, 250), (125, 125)}
+_FILE_PAGES = (".jpg", ".jpeg", ".png", "attachment", "flickr.com/", "/file:")
+_VIEWER = re.compile(r"lightbox|fancybox|zoom|^image\b")
+_MOST_LEVELS = 7
+_MOST_SURVEYED = 30
 
 
 @dataclass(slots=True)
@@ -29,29 +28,73 @@ class Setting:
 
     scene: Scene
     spot: Spot
-    near: int
-    """The hints of the elements that hold this picture and no other."""
-    around: int
+    card: Box
+    """The largest element that holds this picture and no other."""
+    near: int = 0
+    """The hints of the elements from the picture up to the card."""
+    around: int = 0
     """Those of the next three up."""
-    own: list[Passage]
-    """The nearby passages in the elements that hold this picture and no other."""
-    addresses: str
+    inside: int = 0
+    """Those of the card's elements that have text."""
+    length: int = 0
+    """How much text they have."""
+    linked_length: int = 0
+    """How much of it leads to another page, as a teaser's headline does."""
+    headline: Element | None = None
+    advert_signs: int = 0
+    avatar_signs: int = 0
 
 
 def setting_of(scene: Scene, spot: Spot) -> Setting:
-    near = around = 0
-    top, outer = spot.box, 0
-    for box in spot.lineage:
+    it, outer = Setting(scene, spot, spot.box), 0
+    for level, box in enumerate(spot.lineage):
         if box.depth < 2 or outer == 3:
             break
-        if box.pictures == 1 and spot.box.depth - box.depth < 7:
-            near, top = near | box.hints, box
+        if box.pictures == 1 and level < _MOST_LEVELS:
+            it.near |= box.hints
+            it.card = box
         else:
-            around, outer = around | box.hints, outer + 1
-    nearby = (*spot.after[:3], *spot.before[:2])
-    own = [each for each in nearby if common_ancestor(spot.box, each.box).depth >= top.depth]
-    addresses = f"{spot.image.versions[0].url[:300]} {(spot.image.link or '')[:300]}".lower()
-    return Setting(scene, spot, near, around, own, addresses)
+            it.around |= box.hints
+            outer += 1
+    _survey(it)
+    image, link = spot.image, spot.box.link
+    addresses = f"{image.versions[0].url[:200]} {(image.link or '')[:200]}".lower()
+    it.avatar_signs = bool(it.near & hints.AVATAR) + bool(cues.AVATAR.search(addresses))
+    it.advert_signs = bool(it.near & hints.ADVERT)
+    if link and image.link:
+        it.advert_signs += "sponsored" in link.element.get("rel", "")
+        it.advert_signs += (image.width, image.height) in _BANNER_SIZES
+        it.advert_signs += any(cue in addresses for cue in cues.ADVERT)
+    return it
+
+
+def _survey(it: Setting) -> None:
+    if it.card.pictures > 1:
+        return
+    href = it.spot.box.link.element.get("href") if it.spot.box.link and it.spot.image.link else None
+    linked: set[Element | None] = set()
+    longest = 0
+    for element in islice(it.card.element.iter(), _MOST_SURVEYED):
+        tag = str(element.tag)
+        if tag in ("source", "img", "script", "style", "svg", "path", "use"):
+            continue
+        own = hints.OF_TAG.get(tag, 0) | hints.of_names(element.get("class", ""))
+        it.inside |= own
+        parent = element.getparent()
+        if tag == "a":
+            in_heading = parent is not None and hints.OF_TAG.get(str(parent.tag)) == hints.HEADING
+            if in_heading or (href and element.get("href") == href):
+                linked.add(element)
+        elif parent in linked:
+            linked.add(element)
+        size = len((element.text or "").strip())
+        it.length += size
+        if element in linked:
+            it.linked_length += size
+        if size > 3 and not own & (hints.UNSEEN | hints.CREDIT):
+            rank = min(size, 99) + 100 * (element in linked) + 200 * bool(own & (hints.HEADING | hints.TITLE))
+            if rank > longest:
+                it.headline, longest = element, rank
 
 
 def links_away(it: Setting) -> float:
@@ -59,117 +102,64 @@ def links_away(it: Setting) -> float:
     link = it.spot.image.link
     if not link or link.startswith(it.scene.page.url):
         return 0
-    return 1 if site_of(link) == site_of(it.scene.page.url) else 2
+    return 1 if it.scene.site in link[: len(it.scene.site) + 30] else 2
 
 
 def links_to_its_file(it: Setting) -> float:
     """A link to the full picture, or to a page about the file, as wikis and blogs make."""
-    link = it.spot.image.link
-    if link is None:
+    if it.spot.image.link is None:
         return it.spot.box.link is not None
-    return any(
-        mark in link.lower() for mark in (".jpg", ".jpeg", ".png", "attachment", "flickr.com/", "/file:")
-    )
+    link = it.spot.image.link.lower()
+    opens_viewer = it.spot.box.link and _VIEWER.search(it.spot.box.link.names)
+    return bool(opens_viewer) or any([mark in link for mark in _FILE_PAGES])
 
 
-def link_names_a_story(it: Setting) -> float:
-    return min((it.spot.image.link or "").count("-"), 6)
-
-
-def text_shares_link(it: Setting) -> float:
-    """The longest nearby text that leads where the picture does: a teaser's headline."""
-    link = it.spot.box.link
-    if not link:
-        return 0
-    href, nearby = link.element.get("href"), (*it.spot.after[:3], *it.spot.before[:2])
-    return max(
-        (each.size for each in nearby if each.box.link and each.box.link.element.get("href") == href),
-        default=0,
-    )
-
-
-def linked_text(it: Setting) -> float:
-    total = sum(len(each.text) for each in it.own)
-    return sum(each.linked * len(each.text) for each in it.own) / total if total else -1
-
-
-def linked_heading(it: Setting) -> float:
-    return any(each.marks & (hints.HEADING | hints.TITLE) and each.linked > 0.5 for each in it.own)
-
-
-def named_caption(it: Setting) -> float:
-    return any(each.box.caption for each in it.own)
-
-
-def credited(it: Setting) -> float:
-    return any(each.credit for each in it.own)
-
-
-def byline_beside(it: Setting) -> float:
-    return any(each.marks & (hints.AVATAR | hints.META) and not each.box.caption for each in it.own)
-
-
-def prose_beside(it: Setting) -> float:
-    return sum(each.size > PROSE and each.linked < 0.5 for each in (*it.spot.after[:3], *it.spot.before[:2]))
+def paragraphs_beside(it: Setting) -> float:
+    element = it.card.element
+    siblings = (element.getprevious(), element.getnext())
+    return sum([each is not None and each.tag in ("p", "br", "h2", "h3") for each in siblings])
 
 
 def distance_to_headline(it: Setting) -> float:
     """How far above the `h1` their paths part."""
     headline = it.scene.headline
-    return headline.depth - common_ancestor(it.spot.box, headline).depth if headline else -1
-
-
-def declared_side(it: Setting) -> float:
-    return it.spot.image.width or it.spot.image.height or 0
-
-
-def is_square(it: Setting) -> float:
-    return bool(it.spot.image.width) and it.spot.image.width == it.spot.image.height
-
-
-def advert_signs(it: Setting) -> float:
-    link = it.spot.box.link
-    return (
-        bool(it.near & hints.ADVERT)
-        + bool(link and "sponsored" in link.element.get("rel", ""))
-        + ((it.spot.image.width, it.spot.image.height) in _STANDARD_BANNERS and link is not None)
-        + bool(link and cues.ADVERT.search(it.addresses))
-    )
-
-
-def avatar_signs(it: Setting) -> float:
-    return bool(it.near & hints.AVATAR) + bool(cues.AVATAR.search(it.addresses))
+    return headline.depth - common_ancestor(it.card, headline).depth if headline else -1
 
 
 def _near(hint: int) -> Callable[[Setting], float]:
     return lambda it: 2 if it.near & hint else it.around & hint > 0
 
 
+def _inside(hint: int) -> Callable[[Setting], float]:
+    return lambda it: it.inside & hint > 0
+
+
 FACTORS: dict[str, Callable[[Setting], float]] = {
-    **{
-        factor.__name__: factor
-        for factor in (
-            *(
-                links_away,
-                links_to_its_file,
-                link_names_a_story,
-                text_shares_link,
-                linked_text,
-                linked_heading,
-            ),
-            *(named_caption, credited, byline_beside, prose_beside, distance_to_headline, declared_side),
-            *(is_square, advert_signs, avatar_signs),
-        )
-    },
+    "links_away": links_away,
+    "links_to_its_file": links_to_its_file,
+    "link_names_a_story": lambda it: min((it.spot.image.link or "").count("-"), 6),
+    "paragraphs_beside": paragraphs_beside,
+    "distance_to_headline": distance_to_headline,
+    "card_text": lambda it: it.length,
+    "card_linked_text": lambda it: it.linked_length,
+    "card_has_caption": _inside(hints.CAPTION),
+    "card_has_credit": _inside(hints.CREDIT),
+    "card_has_description": _inside(hints.DESCRIPTION),
+    "card_has_heading": _inside(hints.HEADING | hints.TITLE),
+    "card_has_date": _inside(hints.META),
+    "card_has_author": _inside(hints.AVATAR),
+    "card_is_article": lambda it: it.card.tag == "article",
     "in_teaser": _near(hints.TEASER),
     "in_figure": _near(hints.FIGURE | hints.CAPTION),
     "in_gallery": _near(hints.GALLERY),
     "in_list": _near(hints.LIST),
     "in_player": _near(hints.VIDEO),
-    "in_margin": lambda it: (
-        2 if (it.near | it.around) & hints.MARGIN else it.spot.box.above & hints.MARGIN > 0
-    ),
-    "in_body_text": lambda it: it.spot.box.above & hints.BODY > 0,
+    "in_margin": lambda it: 2 if (it.near | it.around) & hints.MARGIN else it.card.above & hints.MARGIN > 0,
+    "in_body_text": lambda it: it.card.above & hints.BODY > 0,
+    "advert_signs": lambda it: it.advert_signs,
+    "avatar_signs": lambda it: it.avatar_signs,
+    "declared_side": lambda it: it.spot.image.width or it.spot.image.height or 0,
+    "is_square": lambda it: bool(it.spot.image.width) and it.spot.image.width == it.spot.image.height,
     "pictures_alike": lambda it: it.scene.frames[it.spot.frame],
     "times_shown": lambda it: it.scene.files[it.spot.image.versions[0].url],
     "described_in_metadata": lambda it: bool(it.spot.image.described or it.spot.image.credited),
@@ -178,6 +168,6 @@ FACTORS: dict[str, Callable[[Setting], float]] = {
 
 def role_of(it: Setting) -> Role:
     """Of a picture that the model holds is not content."""
-    if avatar_signs(it) and not linked_heading(it):
+    if it.avatar_signs and it.linked_length < 30:
         return "avatar"
-    return "advert" if advert_signs(it) or (links_away(it) == 2 and not it.own) else "teaser"
+    return "advert" if it.advert_signs or (links_away(it) == 2 and not it.length) else "teaser"

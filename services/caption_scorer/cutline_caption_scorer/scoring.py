@@ -1,27 +1,41 @@
 """Scores a page's candidates in one batch, and keeps those that are worth passing on."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
 from cutline_caption_scorer import layouts, roles
 from cutline_caption_scorer.candidates import Pairing, own_credit
-from cutline_caption_scorer.evidence import Evidence, gather
-from cutline_caption_scorer.hidden import hidden_candidates
+from cutline_caption_scorer.evidence import Evidence, add_pairings, survey
+from cutline_caption_scorer.hidden import LONGEST, hidden_candidates, hidden_credit
 from cutline_caption_scorer.model import TreeModel
 from cutline_caption_scorer.reading import hints
 from cutline_caption_scorer.reading.controls import is_control
 from cutline_caption_scorer.reading.credits import split_credit
+from cutline_caption_scorer.reading.scene import Scene
 from cutline_common.messages import Candidate, Embedded, ScoredImage
-from cutline_common.page import Page, PageImage
-from cutline_common.page.markup import text_of
+from cutline_common.page import Element, Page, PageImage
 from cutline_common.picture import Role
 from cutline_common.trees import logistic
-from cutline_common.urls import site_of
 
 MOST_VISIBLE = 4
 CONTEXT_SCORE = 0.2
 """For a heading or a link's text, which says what a picture is about without being its caption."""
+SURELY_ASIDE = 0.85
+"""From this probability on, the text round a teaser, an avatar or an advert is not read for a caption."""
 _LONGEST_RUNNER_UP = 400
+_OF_A_FILE = re.compile(
+    r"click|here|download|resolution|size|version|jpe?g|png|gif|\d ?[km]b|\d ?[x×] ?\d", re.I
+)
+
+
+class _Mark(NamedTuple):
+    score: float
+    factors: dict[str, float]
+    effects: dict[str, float]
 
 
 @dataclass(slots=True)
@@ -39,7 +53,8 @@ def score_images(
     embedded: Mapping[int, Embedded | None],
     explain: bool = False,
 ) -> tuple[ScoredImage, ...]:
-    verdicts = dict(_judge(page, set(positions), model, explain))
+    with closing(Scene(page, set(positions))) as scene:
+        verdicts = _judge(scene, set(positions), model, explain)
     end = max((verdict.place for verdict in verdicts.values()), default=0) + 1000
     scored = []
     for position in positions:
@@ -53,7 +68,7 @@ def score_images(
                 place=verdict.place,
                 urls=image.urls,
                 alt=image.alt,
-                credit=verdict.credit or image.credited or (inside.credit if inside else None),
+                credit=verdict.credit or hidden_credit(image, inside),
                 role=verdict.role,
                 candidates=tuple(candidates),
             )
@@ -61,80 +76,82 @@ def score_images(
     return tuple(scored)
 
 
-def _judge(
-    page: Page, positions: set[int], model: TreeModel, explain: bool
-) -> Iterator[tuple[int, _Verdict]]:
-    learned = layouts.for_site(model.layouts, site_of(page.url))
-    pictures = gather(page, positions, model.factors, far=bool(learned))
+def _judge(scene: Scene, positions: set[int], model: TreeModel, explain: bool) -> dict[int, _Verdict]:
+    pictures = survey(scene, positions, model.factors)
+    asides = model.asides.predict([picture.row for picture in pictures]).tolist()
+    learned = layouts.for_site(model.layouts, scene.site)
+    unsure = [
+        picture
+        for picture, aside in zip(pictures, asides, strict=True)
+        if learned or _may_have_caption(picture.setting, aside)
+    ]
+    add_pairings(scene, unsure, model.factors, far=bool(learned))
+    marks = _marks(unsure, model, learned, explain)
+    return {each.position: _verdict(each, aside, marks) for each, aside in zip(pictures, asides, strict=True)}
+
+
+def _may_have_caption(setting: roles.Setting, aside: float) -> bool:
+    has_plain_text = setting.length > 20 and not setting.linked_length and not setting.inside & hints.HEADING
+    return aside < SURELY_ASIDE or bool(setting.inside & hints.CAPTION) or (has_plain_text and aside < 0.99)
+
+
+def _marks(
+    pictures: Sequence[Evidence], model: TreeModel, learned: Mapping[str, float], explain: bool
+) -> dict[Pairing, _Mark]:
     pairs = [pair for picture in pictures for pair in picture.pairings]
     rows = [row for picture in pictures for row in picture.rows]
-    logits = model.captions.logits(rows)
-    offsets = [0.0] * len(pairs)
-    if learned:
+    logits, offsets = model.captions.logits(rows), [0.0] * len(pairs)
+    if learned and pairs:
         offsets = [sum(learned.get(key, 0) for key in layouts.keys_of(pair)) for pair in pairs]
         logits[[pair.tie == "far" for pair in pairs]] = layouts.FAR_LOGIT
         logits += offsets
-    scores = dict(zip(pairs, logistic(logits).round(4).tolist(), strict=True))
-    reasons = dict(zip(pairs, _reasons(model, rows, offsets), strict=True)) if explain else {}
-    asides = model.asides.predict([picture.row for picture in pictures]).tolist()
-    for picture, aside in zip(pictures, asides, strict=True):
-        yield picture.setting.spot.image.position, _verdict(picture, aside, scores, reasons)
+    marks = [_Mark(score, {}, {}) for score in logistic(logits).round(4).tolist()]
+    if explain:
+        moves = model.captions.effects(rows).round(3).tolist()
+        for mark, row, moved, offset in zip(marks, rows, moves, offsets, strict=True):
+            mark.factors.update(zip(model.factors, [round(float(value), 3) for value in row], strict=True))
+            mark.effects.update(zip(model.factors, moved, strict=True))
+            if offset:
+                mark.factors["learned_layout"], mark.effects["learned_layout"] = 1, round(offset, 3)
+    return dict(zip(pairs, marks, strict=True))
 
 
-Reasons = tuple[dict[str, float], dict[str, float]]
-
-
-def _reasons(model: TreeModel, rows: list[list[float]], offsets: list[float]) -> Iterator[Reasons]:
-    for row, moved, offset in zip(rows, model.captions.effects(rows).round(3).tolist(), offsets, strict=True):
-        values = {name: round(float(value), 3) for name, value in zip(model.factors, row, strict=True)}
-        effects = dict(zip(model.factors, moved, strict=True))
-        if offset:
-            values["learned_layout"], effects["learned_layout"] = 1, round(offset, 3)
-        yield values, effects
-
-
-def _verdict(
-    picture: Evidence, aside: float, scores: Mapping[Pairing, float], reasons: Mapping[Pairing, Reasons]
-) -> _Verdict:
-    spot = picture.setting.spot
-    ranked = sorted(picture.pairings, key=scores.__getitem__, reverse=True)[:MOST_VISIBLE]
-    best = scores[ranked[0]] if ranked else 0
-    verdict = _Verdict(spot.place, credit=own_credit(spot))
-    if aside > max(0.5, best):
-        verdict.role = roles.role_of(picture.setting)
-        ranked = [pair for pair in ranked if pair.passage in picture.setting.own or scores[pair] > 0.05]
+def _verdict(picture: Evidence, aside: float, marks: Mapping[Pairing, _Mark]) -> _Verdict:
+    setting = picture.setting
+    ranked = sorted(picture.pairings, key=lambda pair: -marks[pair].score)[:MOST_VISIBLE]
+    best = marks[ranked[0]].score if ranked else 0
+    verdict = _Verdict(
+        setting.spot.place, credit=own_credit(setting.spot) if picture.pairings or aside < 0.5 else None
+    )
+    if aside > 0.5 > best:
+        verdict.role = roles.role_of(setting)
     for pair in ranked:
-        score = scores[pair]
-        if best < 0.5 and _names_picture(pair, verdict.role):
-            score = max(score, CONTEXT_SCORE)
-        verdict.candidates.append(_candidate(pair, score, *reasons.get(pair, ({}, {}))))
-    if best < 0.5 and verdict.role == "content":
-        _add_heading(picture, verdict)
+        mark = marks[pair]
+        is_own = pair.rank == 0 and pair.wrapper.pictures == 1 and pair.passage.size < _LONGEST_RUNNER_UP
+        if best < 0.5 and is_own and verdict.role == "content":
+            mark = mark._replace(score=max(mark.score, CONTEXT_SCORE))
+        verdict.candidates.append(_candidate(pair, mark))
+    if best < 0.5:
+        is_content = verdict.role == "content"
+        _add_heading(
+            setting.scene.headings.get(setting.spot.box.element) if is_content else setting.headline, verdict
+        )
     return verdict
 
 
-def _names_picture(pair: Pairing, role: Role) -> bool:
-    """A teaser's headline, the name beside an avatar, or the first text after an uncaptioned picture."""
-    if role == "content":
-        return pair.rank == 0 and pair.passage.size < _LONGEST_RUNNER_UP and pair.wrapper.pictures == 1
-    return pair.wrapper.pictures == 1 and bool(
-        pair.passage.linked or pair.passage.marks & (hints.HEADING | hints.TITLE)
-    )
-
-
-def _candidate(pair: Pairing, score: float, values: dict[str, float], effects: dict[str, float]) -> Candidate:
+def _candidate(pair: Pairing, mark: _Mark) -> Candidate:
     passage = pair.passage
     in_flow = passage.place > 0 and pair.tie != "column"
     place = passage.place if in_flow else pair.spot.place
     return Candidate(
-        text=passage.text if score > CONTEXT_SCORE else _shortened(passage.text),
+        text=passage.text if mark.score > CONTEXT_SCORE else _shortened(passage.text),
         kind=_kind(pair),
-        score=score,
+        score=mark.score,
         credit=pair.credit,
         span=(place, place),
         shared=not in_flow or len(pair.spot.run) > 1,
-        factors=values,
-        effects=effects,
+        factors=mark.factors,
+        effects=mark.effects,
     )
 
 
@@ -154,15 +171,18 @@ def _shortened(text: str) -> str:
     return f"{start.rpartition(' ')[0] or start}…"
 
 
-def _add_heading(picture: Evidence, verdict: _Verdict) -> None:
-    scene, spot = picture.setting.scene, picture.setting.spot
-    heading = scene.headings.get(spot.box.element)
-    said = [] if heading is None else scene.within(heading)
-    if heading is not None and said and (text := _shortened(said[0].text)):
-        known = [each for each in verdict.candidates if each.text == text]
-        if not known or known[0].score < CONTEXT_SCORE:
-            verdict.candidates = [each for each in verdict.candidates if each.text != text]
-            verdict.candidates.append(_context(text, str(heading.tag), CONTEXT_SCORE, spot.place))
+def _add_heading(heading: Element | None, verdict: _Verdict) -> None:
+    """The heading of a picture's section, or a teaser's headline."""
+    if heading is None or not (text := _opening_of(heading)):
+        return
+    if not any(each.text == text and each.score >= CONTEXT_SCORE for each in verdict.candidates):
+        verdict.candidates = [each for each in verdict.candidates if each.text != text]
+        verdict.candidates.append(_context(text, "heading", CONTEXT_SCORE, verdict.place))
+
+
+def _opening_of(element: Element) -> str:
+    text = " ".join(islice(element.itertext(), 12)) if len(element) else element.text or ""
+    return _shortened(" ".join(text[:LONGEST].split()))
 
 
 def _context(text: str, kind: str, score: float, place: int) -> Candidate:
@@ -174,13 +194,10 @@ def _context(text: str, kind: str, score: float, place: int) -> Candidate:
 def _unshown(image: PageImage, place: int) -> _Verdict:
     """The text of a link to an image file captions it, if it says more than "download"."""
     verdict = _Verdict(place)
-    text = text_of(image.element) if image.is_link and image.element is not None else None
+    text = _opening_of(image.element) if image.is_link and image.element is not None else None
     if text and not is_control(text):
-        text, verdict.credit = split_credit(_shortened(text))
-        describes = " " in text and not any(word in text.lower() for word in _OF_A_FILE)
+        text, verdict.credit = split_credit(text)
+        describes = " " in text and not _OF_A_FILE.search(text)
         if text:
             verdict.candidates.append(_context(text, "link", 0.6 if describes else CONTEXT_SCORE, place))
     return verdict
-
-
-_OF_A_FILE = ("click", "here", "download", "resolution", "size", "version", "jpg", "jpeg", "png", "kb", "mb)")

@@ -1,23 +1,28 @@
 """Learning the caption model from labelled pages."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+import math
+from collections.abc import Iterable, Iterator, Sequence, Set, Sized
+from contextlib import closing
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from cutline_caption_scorer import layouts
 from cutline_caption_scorer.evaluation.gold import GoldPage
 from cutline_caption_scorer.evaluation.rule import owners, same_text
-from cutline_caption_scorer.evidence import ALL_FACTORS, gather
+from cutline_caption_scorer.evidence import ALL_FACTORS, Evidence, add_pairings, survey
 from cutline_caption_scorer.model import TreeModel
+from cutline_caption_scorer.reading.scene import Scene
 from cutline_common.errors import InputError
 from cutline_common.page import Page
 from cutline_common.trees import Growth, Trees, fit
-from cutline_common.urls import site_of
 
 CAPTION_GROWTH = Growth(rounds=400, depth=5, rate=0.06, damping=2)
-ROLE_GROWTH = Growth(rounds=150, depth=4, rate=0.1, damping=2)
 FURTHER_GROWTH = Growth(rounds=60, depth=4, rate=0.06, damping=5)
 FEWEST_SITES = 5
 """Labels from fewer sites show their layouts, but nothing that holds for the web at large."""
+CORRECTIONS_NEEDED = 2
+DENIALS_NEEDED = 5
+"""One "no caption" is about one picture; it takes so many to say that a site's layout holds no captions."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,8 @@ class Lesson:
     """For each content picture, the positions that show it and its right captions, if it has any."""
     asides: Set[int] = frozenset()
     """The positions of teasers, avatars and adverts."""
+    content: Set[int] = frozenset()
+    """Those of further content pictures, whose captions are not known."""
 
 
 @dataclass
@@ -43,6 +50,15 @@ class Examples:
         self.weights += [weight] * len(rows)
 
 
+class Labelled(NamedTuple):
+    keys: tuple[str, str]
+    """Its layout."""
+    row: list[float] | None
+    """None for text too far off for the trees."""
+    right: bool
+    has_caption: bool
+
+
 @dataclass
 class Table:
     """What one lesson teaches, as rows of factors."""
@@ -50,10 +66,9 @@ class Table:
     site: str
     captions: Examples = field(default_factory=Examples)
     asides: Examples = field(default_factory=Examples)
-    layouts: list[tuple[tuple[str, str], list[float] | None, bool]] = field(default_factory=list)
-    """Each candidate's layout, its row unless it is far, and whether it is right."""
+    candidates: list[Labelled] = field(default_factory=list)
     used: int = 0
-    unused: int = 0
+    unused: list[int] = field(default_factory=list)
     """Pictures that are not on the page, or whose caption is not among the text round them."""
 
 
@@ -68,30 +83,45 @@ def lesson_of(gold: GoldPage) -> Lesson:
 
 
 def tabulate(lesson: Lesson, names: Sequence[str] = ALL_FACTORS, far: bool = False) -> Table:
-    """A page of many pictures weighs more than a page of one, but not in proportion."""
-    positions = {position for shown, _ in lesson.captions for position in shown} | lesson.asides
-    found = {each.setting.spot.image.position: each for each in gather(lesson.page, positions, names, far)}
-    table, weight = Table(site_of(lesson.page.url)), min(1, (3 / max(1, len(lesson.captions))) ** 0.5)
-    for shown, texts in lesson.captions:
-        taught = False
-        for picture in (found[position] for position in shown if position in found):
-            right = [any(same_text(pair.passage.text, text) for text in texts) for pair in picture.pairings]
-            # A picture that is shown twice is often captioned once.
-            if texts and not any(right):
-                continue
-            taught = True
-            table.asides.add([picture.row], [False], weight)
-            for pair, row, label in zip(picture.pairings, picture.rows, right, strict=True):
-                table.layouts.append((layouts.keys_of(pair), None if pair.tie == "far" else row, label))
-                if pair.tie != "far":
-                    table.captions.add([row], [label], weight)
-        table.used += taught
-        table.unused += not taught
-    weight = min(1, (2 / max(1, len(lesson.asides))) ** 0.5)
-    for picture in (found[position] for position in sorted(lesson.asides) if position in found):
-        table.asides.add([picture.row], [True], weight)
-        table.captions.add(picture.rows, [False] * len(picture.rows), weight)
+    positions = (
+        {position for shown, _ in lesson.captions for position in shown} | lesson.asides | lesson.content
+    )
+    with closing(Scene(lesson.page, positions)) as scene:
+        pictures = survey(scene, range(len(lesson.page.images)), names)
+        add_pairings(scene, pictures, names, far)
+        found, table = {picture.position: picture for picture in pictures}, Table(scene.site)
+        for number, (shown, texts) in enumerate(lesson.captions):
+            showings = [found[position] for position in shown if position in found]
+            if sum(_add_captioned(table, each, texts, _weight(3, lesson.captions)) for each in showings):
+                table.used += 1
+            else:
+                table.unused.append(number)
+    for picture in pictures:
+        if picture.position in lesson.asides:
+            table.asides.add([picture.row], [True], _weight(2, lesson.asides))
+            table.captions.add(picture.rows, [False] * len(picture.rows), _weight(2, lesson.asides))
+        elif picture.position in lesson.content:
+            table.asides.add([picture.row], [False], _weight(1, lesson.content))
     return table
+
+
+def _weight(full: int, pictures: Sized) -> float:
+    """A page of many pictures weighs more than a page of few, but not in proportion."""
+    return min(1, math.sqrt(full / len(pictures)))
+
+
+def _add_captioned(table: Table, picture: Evidence, texts: Sequence[str], weight: float) -> bool:
+    """False if its caption is not among the candidates: a picture that is shown twice often has it once."""
+    right = [any(same_text(pair.passage.text, text) for text in texts) for pair in picture.pairings]
+    if texts and not any(right):
+        return False
+    table.asides.add([picture.row], [False], weight)
+    for pair, row, label in zip(picture.pairings, picture.rows, right, strict=True):
+        is_far = pair.tie == "far"
+        table.candidates.append(Labelled(layouts.keys_of(pair), None if is_far else row, label, bool(texts)))
+        if not is_far:
+            table.captions.add([row], [label], weight)
+    return True
 
 
 def grow(examples: Iterable[Examples], growth: Growth, base: Trees | None = None) -> Trees:
@@ -101,44 +131,43 @@ def grow(examples: Iterable[Examples], growth: Growth, base: Trees | None = None
     return fit(rows, labels, growth, [weight for part in parts for weight in part.weights], base)
 
 
-def train(tables: Sequence[Table], name: str, base: TreeModel, alone: bool = False) -> TreeModel:
-    """`tables` are made with the base's factors and `far`. Labels give no roles, so the base's are kept."""
-    used, sites = sum(table.used for table in tables), {table.site for table in tables if table.used}
+def train(labelled: Sequence[Table], corrected: Sequence[Table], base: TreeModel, alone: bool) -> TreeModel:
+    """The tables are made with the base's factors and `far`. Labels give no roles, so the base's are kept.
+
+    Corrections are the model's mistakes with none of its successes. Trees that learned from them would
+    mistrust all that they know, so on top of a base they teach layouts only.
+    """
+    tables = [table for table in (*labelled, *corrected) if table.used]
     _check(tables, alone)
-    trees = base.captions
+    trees, known = base.captions, {} if alone else base.layouts
     if alone:
         trees = grow((table.captions for table in tables), CAPTION_GROWTH)
-    elif len(sites) >= FEWEST_SITES:
-        trees = grow((table.captions for table in tables), FURTHER_GROWTH, trees)
-    learned = layouts.learn([case for table in tables for case in _cases(table, trees)])
-    material = f"{used} labelled pictures on {len(tables)} pages"
+    elif len({table.site for table in labelled if table.captions.rows}) >= FEWEST_SITES:
+        trees = grow((table.captions for table in labelled), FURTHER_GROWTH, trees)
+    cases = [case for table in labelled for case in _cases(table, trees, is_correction=False)]
+    cases += [case for table in corrected for case in _cases(table, trees, is_correction=True)]
+    material = f"{sum(table.used for table in tables)} labelled pictures on {len(tables)} pages"
     return TreeModel(
-        name=name,
+        name="custom",
         factors=base.factors,
         trained_on=material if alone else f"{material}, on top of {base.version}",
-        sites=tuple(sorted(sites if alone else sites.union(base.sites))),
+        sites=tuple(sorted({*(table.site for table in tables), *(() if alone else base.sites)})),
         captions=trees,
         asides=base.asides,
-        layouts=learned if alone else _merged(base.layouts, learned),
+        layouts=layouts.learn(cases, known),
     )
 
 
 def _check(tables: Sequence[Table], alone: bool) -> None:
-    if not any(table.used for table in tables):
-        raise InputError("nothing to learn from: no labelled picture was found on its page with its caption")
+    if not tables:
+        raise InputError("nothing to learn from: no labelled picture is on its page with its caption near it")
     if alone and len({label for table in tables for label in table.captions.labels}) < 2:
-        raise InputError(
-            "training alone needs both captions and nearby text that is no caption; drop --alone"
-        )
+        raise InputError("to train alone, the pages need both captions and nearby text that is no caption")
 
 
-def _cases(table: Table, trees: Trees) -> list[layouts.Case]:
-    logits = iter(trees.logits([row for _, row, _ in table.layouts if row]).tolist())
-    return [
-        layouts.Case(table.site, keys, next(logits) if row else layouts.FAR_LOGIT, right)
-        for keys, row, right in table.layouts
-    ]
-
-
-def _merged(old: Mapping[str, dict[str, float]], new: layouts.Layouts) -> layouts.Layouts:
-    return {site: old.get(site, {}) | new.get(site, {}) for site in {**old, **new}}
+def _cases(table: Table, trees: Trees, is_correction: bool) -> Iterator[layouts.Case]:
+    logits = iter(trees.logits([each.row for each in table.candidates if each.row]).tolist())
+    for each in table.candidates:
+        needed = CORRECTIONS_NEEDED if each.has_caption else DENIALS_NEEDED
+        logit = next(logits) if each.row else layouts.FAR_LOGIT
+        yield layouts.Case(table.site, each.keys, logit, each.right, 1 / needed if is_correction else 1)

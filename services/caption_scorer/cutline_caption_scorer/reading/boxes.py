@@ -13,6 +13,7 @@ INLINE = frozenset(
 LONGEST_NAMES = 300
 FARTHEST = 12
 """How many levels a search climbs, which keeps a deep page's cost linear."""
+_TELLING = frozenset(("class", "id", "itemprop", "role", "slot", "data-testid", "style", "hidden", "align"))
 _SET_APART = hints.CAPTION | hints.CREDIT
 
 
@@ -32,7 +33,8 @@ class Box:
         """How many pictures it holds."""
         self.depth: int = parent.depth + 1 if parent else 0
         self.link: Box | None = self if tag == "a" and element.get("href") else parent and parent.link
-        self.block: Box = parent.block if parent and tag in INLINE and not own & _SET_APART else self
+        flows = tag in INLINE and not own & _SET_APART and not (holds_picture and tag == "span")
+        self.block: Box = parent.block if parent and flows else self
         """The box whose edges break a line."""
         self.marks: int = 0
         """Its hints, with those of the ancestors that hold text alone."""
@@ -47,21 +49,19 @@ class Box:
             self.caption = parent.caption or (self if own & hints.CAPTION else None)
 
     def _read_attributes(self) -> int:
-        found = 0
-        for name, value in self.element.items():
-            if name == "class":
-                self.names = value[:LONGEST_NAMES]
-                found |= hints.of_names(self.names)
-            elif name in ("id", "itemprop", "role", "slot", "data-testid", "data-component"):
-                found |= hints.of_names(value[:LONGEST_NAMES])
-            elif name == "style":
-                found |= hints.of_style(value[:LONGEST_NAMES])
+        element = self.element
+        found = hints.of_names(self.tag) if "-" in self.tag else 0
+        for name in _TELLING.intersection(element.keys()):
+            value = element.get(name, "")[:LONGEST_NAMES]
+            if name == "style":
+                found |= hints.of_style(value)
             elif name == "hidden":
                 found |= hints.HIDDEN
             elif name == "align":
                 found |= hints.CENTRED if value.lower() in ("center", "middle") else hints.FLOATED
-        if "-" in self.tag:
-            found |= hints.of_names(self.tag[:LONGEST_NAMES])
+            else:
+                found |= hints.of_names(value)
+                self.names = value if name == "class" else self.names
         return found
 
     def lineage(self, levels: int = FARTHEST) -> list["Box"]:

@@ -32,6 +32,8 @@ _LABEL = re.compile(
     re.I,
 )
 _LAST_ASIDE = re.compile(r"(?:[(\[]|(?<=[.!?] ))([^.()\[\]]{5,60})[.!)\]]*$")
+_ASKS_FOR_CLICK = re.compile(rf"^(?:\w+ ){{0,2}}(?:{_CLICK})\b")
+_OF_VIEWING = re.compile(rf"{_ENLARGE}|größer|\b{_NOUN}\b")
 _PROMPT = re.compile(rf"{_CLICK}|{_ENLARGE}")
 
 
@@ -39,7 +41,9 @@ def is_control(text: str) -> bool:
     if len(text) > 70:
         return False
     bare = text.strip(_EDGES).lower()
-    return not bare or _WHOLE.fullmatch(bare) is not None
+    return not bare or bool(
+        _WHOLE.fullmatch(bare) or (_ASKS_FOR_CLICK.search(bare) and _OF_VIEWING.search(bare))
+    )
 
 
 def without_controls(text: str) -> str:

@@ -4,11 +4,12 @@ import re
 
 _PICTURE_WORDS = """
     photo photos photograph photographs photography picture pictures pic image images illustration illustrations
-    graphic graphics infographic map chart screenshot video artwork drawing collage montage foto fotos foto's
-    fotó fotoğraf fotografía fotografia fotografie fotografija bild bilder bilde billede grafik grafikk beeld
-    illustratie illustrasjon ilustración ilustração ilustrace imagen imagem immagine kuva kuvat mynd ljósmynd zdjęcie
-    zdjęcia snímek kép görsel фото фотография иллюстрация изображение снимка φωτογραφία ảnh gambar ภาพ صورة الصورة عکس
-    फोटो तस्वीर 사진 그래픽 写真 画像 图 圖 图片 圖片 照片"""
+    foto fotos foto's fotó fotoğraf fotografía fotografia fotografie fotografija bild bilder bilde billede grafik
+    grafikk beeld illustratie illustrasjon ilustración ilustração ilustrace imagen imagem immagine kuva kuvat mynd
+    ljósmynd zdjęcie zdjęcia snímek kép görsel фото фотография иллюстрация изображение снимка φωτογραφία ảnh gambar
+    ภาพ صورة الصورة عکس फोटो तस्वीर 사진 그래픽"""
+_KIND_WORDS = """
+    graphic graphics infographic map chart screenshot video artwork drawing collage montage 写真 画像 图 圖 图片 圖片 照片"""
 _CREDIT_WORDS = """
     credit credits crédit crédits crédito créditos credito crediti copyright courtesy source sources photographer
     quelle quellen bildquelle fotoquelle bildrechte bildnachweis fotonachweis fotocredit bildcredit urheber rechte
@@ -17,12 +18,14 @@ _CREDIT_WORDS = """
     出典 来源 來源 图源 圖源 摄影 攝影 供图 图片来源 圖片來源 資料來源 写真提供 画像提供 사진제공 repro attribution"""
 _AMBIGUOUS = frozenset(_PICTURE_WORDS.split())
 """Labels that may also introduce a description: "Photo: the bridge at dawn"."""
-_LABELS = _AMBIGUOUS | frozenset(_CREDIT_WORDS.split())
+_CLOSING = frozenset(_KIND_WORDS.split())
+"""Labels of a credit only after a caption: "Map: South Asia" is a title."""
+_LABELS = _AMBIGUOUS | _CLOSING | frozenset(_CREDIT_WORDS.split())
 _QUALIFIERS = _LABELS | {"file", "stock", "header", "cover", "featured", "data", "de", "la", "top", "lead"}
 _COMPOUND = re.compile(r"(?:symbol|archiv|arkiv|titel|presse|agentur|illustra\w+|themen)(?:foto|bild|bilde)")
 
 _AGENCY = re.compile(
-    r"\b(?:AP|AFP|EPA|EFE|ANP|ANSA|APA|AAP|PA|NTB|TT|PAP|ČTK|TASS|PTI|ANI|UPI|KNA|DPA|dpa|epd|ddp|imago|IMAGO"
+    r"\b(?:AP|AFP|BBC|EPA|EFE|ANP|ANSA|APA|AAP|PA|NTB|TT|PAP|ČTK|TASS|PTI|ANI|UPI|KNA|DPA|dpa|epd|ddp|imago|IMAGO"
     r"|Imago|REUTERS|Reuters|Getty|GETTY|Associated Press|Bloomberg|Shutterstock|shutterstock|iStock\w*|Alamy"
     r"|Adobe ?Stock|stock\.adobe|Unsplash|Pixabay|pixabay|Pexels|pixelio|Fotolia|Dreamstime|Depositphotos|Flickr"
     r"|flickr|Wikimedia|Wikipedia|Keystone|KEYSTONE|Belga|BELGA|Scanpix|Ritzau|Xinhua|Kyodo|Yonhap|Europa Press"
@@ -32,14 +35,15 @@ _AGENCY = re.compile(
 _SMALL_WORDS = frozenset(
     """via de del della di da do dos du des la le van von der den ter bin al el and und og och et y e for für the of by
     dpa epd ddp imago images picture alliance stock photo foto pool file archive privat pixabay pixelio flickr
-    shutterstock licensed under license licence public domain own work all rights reserved courtesy""".split()  # noqa: SIM905
+    shutterstock licensed under license licence public domain own work all rights reserved courtesy nuotr.""".split()  # noqa: SIM905
 )
 _WORD = re.compile(r"[^\W\d_][\w'’.-]*")
 _SENTENCE_END = '.!?。！？।”"»“)）'
 _SEPARATORS = " |/—–-·•,;=＝／｜"
-_OPENERS = "([（【〔"
-_CLOSERS = ")]）】〕"
+_OPENERS = "([（【〔<"
+_CLOSERS = ")]）】〕>"
 
+_CUE = re.compile(r"[:：=／/©Ⓒⓒ📷📸（(]|Copyright|ot\. ")
 _COLON = re.compile(r" ?[:：=／]|(?<=[图圖影])/")
 _LAST_WORD = re.compile(r"([^\W\d_][\w'\u0900-\u097f]*)[ -]?$")
 _SIGN = re.compile(r"©|Ⓒ|ⓒ|📷|📸|（[CcＣ]）|\([Cc]\)(?= ?(?:\d{4}|[A-Z]))|Copyright\b(?! [a-z])|[Ff]ot\. ")
@@ -47,13 +51,16 @@ _PHRASE = re.compile(
     r"(?:^|(?<=[.!?,|—–/-] )|(?<=[(\[]))(?:"
     r"(?:(?:file |stock |header |cover )?(?:photo(?:graph)?s?|pictures?|images?|illustrations?|graphics?|fotos?) )+"
     r"(?:(?:taken |provided |supplied )?by|via|courtesy(?: of)?|credits?|cortesía(?: de)?|door) "
-    r"|(?=courtesy (?:of )?\w|all rights reserved|tous droits réservés|mit freundlicher genehmigung))",
+    r"|courtesy (?:of )?(?=(?:the )?(?-i:[A-Z]))|(?=all rights reserved|tous droits réservés|mit freundlicher genehmigung))",
     re.I,
 )
 _PHRASE_CUE = re.compile(r" by | via |ourtesy| [Cc]redit|ights reserved|droits r|freundlicher|ortesía| door ")
 _BY_SUFFIX = re.compile(r"(?:撮影|提供|摄|攝|供图|제공|기자|nuotr\.?|[Pp]hoto|PHOTO)$")
-_LAST_BRACKET = re.compile(r"[(\[（【]((?:[^()\[\]（）【】]|\([^()]*\)){2,120})[)\]）】]\.?$")
-_LAST_BREAK = re.compile(r"(?<=[^\sA-Z][^\sA-Z][.!?][ ])|(?<=[。！？])| [|/—–] |＝|(?<=[.!?][\"”»“] )")
+_LAST_BRACKET = re.compile(r"[(\[（【<]((?:[^()\[\]（）【】<>]|\([^()]*\)){2,120})[)\]）】>]\.?$")
+_LAST_BREAK = re.compile(
+    r"(?<=[^\s.]{3}[.!?] )|(?<=\.[A-Z]\. )|(?<=[\d)다][.!?] )|(?<=। )|(?<=[。！？])| [|/—–] |＝|(?<=[.!?][\"”»“] )"
+)
+_FORMALITY = re.compile(r"(?:撮影|摄|攝| 기자|[.,]? ?all rights reserved\.?|^tous droits réservés)$", re.I)
 _TAIL = 240
 """A credit lies within so many characters of a caption's end."""
 
@@ -64,9 +71,9 @@ def is_name(text: str) -> bool:
         return False
     words = _WORD.findall(text)
     if not any(word[0].isupper() for word in words):
-        return 0 < len(words) <= 4 and len(text) <= 24
+        return 0 < len(words) <= 4 and (len(text) <= 24 or _AGENCY.search(text) is not None)
     plain = sum(word.islower() and "." not in word[:-1] and word not in _SMALL_WORDS for word in words)
-    return len(words) <= 14 and plain <= len(words) // 5
+    return len(words) <= 14 and plain <= len(words) // 6
 
 
 def looks_like_credit(text: str) -> bool:
@@ -80,17 +87,25 @@ def is_credit(text: str) -> bool:
     if len(text) > 120 or not (_AGENCY.search(text) or _BY_SUFFIX.search(text)) or not is_name(text):
         return False
     bare = _AGENCY.sub("", text).strip(" ()[].")
-    return "/" in text or " via " in text or "CC" in text or bare in ("", "Images", "Commons", "Photo")
+    return any(mark in text for mark in ("/", " via ", "CC", ".com")) or bare in (
+        "",
+        "Images",
+        "Commons",
+        "Photo",
+    )
 
 
 def split_credit(text: str) -> tuple[str, str | None]:
     """The caption and the credit in one line of text. Either may be missing."""
+    if len(text) < 20 and text.strip(_SEPARATORS + _OPENERS + ":").lower() in _LABELS:
+        return "", None
     start = max(0, len(text) - _TAIL)
-    cuts = [cut for find in (_after_colon, _after_sign, _after_phrase) if (cut := find(text, start))]
+    finders = (_after_colon, _after_sign, _after_phrase) if _CUE.search(text, start) else (_after_phrase,)
+    cuts = [cut for find in finders if (cut := find(text, start))]
     if cuts:
         end, begin = min(cuts)
         return _cut(text, end, begin)
-    if is_credit(text) and not _LAST_BREAK.search(text.replace(" / ", "/")):
+    if is_credit(text) and text.count(" / ") < 2 and not _LAST_BREAK.search(text.replace(" / ", "/")):
         return "", tidy_credit(text)
     return _unlabelled(text, start)
 
@@ -99,7 +114,9 @@ def tidy_credit(text: str) -> str | None:
     text = text.strip(_SEPARATORS + ":©")
     if text[:1] in _OPENERS and text.rstrip(".")[-1:] in _CLOSERS:
         text = text.rstrip(".")[1:-1]
-    return text.strip(_SEPARATORS + "©") or None
+    if text.endswith(")") and "(" not in text:
+        text = text[:-1]
+    return _FORMALITY.sub("", text).strip(_SEPARATORS + "©") or None
 
 
 def _cut(text: str, end: int, begin: int) -> tuple[str, str | None]:
@@ -142,6 +159,8 @@ def _after_colon(text: str, start: int) -> tuple[int, int] | None:
         if not set_off and (text[end].islower() or not is_name(rest)):
             continue
         opening = _LAST_BREAK.split(rest, maxsplit=1)[0].split(",")[0]
+        if not before and label in _CLOSING and not looks_like_credit(rest):
+            continue
         if before or label not in _AMBIGUOUS or is_name(opening) or _AGENCY.search(rest):
             return end, colon.end()
     return None
@@ -177,4 +196,4 @@ def _unlabelled(text: str, start: int) -> tuple[str, str | None]:
             rest = text[cut.end() :]
             if looks_like_credit(rest) or (text[cut.start() - 1] == "." and "|" in cut[0] and is_name(rest)):
                 return text[: cut.start()].strip(_SEPARATORS), tidy_credit(rest)
-    return (text, None) if not is_credit(text) else ("", tidy_credit(text))
+    return text, None

@@ -57,9 +57,11 @@ _WORDS = {
     FLOATED: r"(align|float)(left|right)",
 }
 _PATTERNS = [(hint, re.compile(pattern)) for hint, pattern in _WORDS.items()]
-_WORD = re.compile(r"[A-Z]?[a-z]+")
+_KNOWN = re.compile("|".join(_WORDS.values()))
+_WORD = re.compile(r"[A-Z]?[a-z]{2,30}")
 _FOR_SCREEN_READERS = re.compile(r"sr-only|visually-?hidden|screen-?reader|a11y-hidden|show-for-sr", re.I)
-_DENIAL = re.compile(r"\b(?:has|no|with|without)[-_]?caption", re.I)
+_DENIAL = re.compile(r"(?:.*[-_])?(?:has|no|with|without)[-_]?(?:caption|\w*credit)", re.I)
+_MOST_NAMES = 12
 
 OF_TAG = {
     "figcaption": CAPTION,
@@ -83,18 +85,29 @@ OF_TAG = {
 
 @lru_cache(maxsize=8192)
 def _of_word(word: str) -> int:
-    return sum(hint for hint, pattern in _PATTERNS if pattern.fullmatch(word.lower()))
+    word = word.lower()
+    if not _KNOWN.fullmatch(word):
+        return 0
+    return sum(hint for hint, pattern in _PATTERNS if pattern.fullmatch(word))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=16384)
+def _of_name(name: str) -> int:
+    hints = 0
+    for word in _WORD.findall(name):
+        hints |= _of_word(word)
+    if hints & (CAPTION | CREDIT) and _DENIAL.match(name):
+        hints &= ~(CAPTION | CREDIT)
+    return hints | UNSEEN if _FOR_SCREEN_READERS.search(name) else hints
+
+
+@lru_cache(maxsize=16384)
 def of_names(names: str) -> int:
     """The hints in a `class`, `id` or `itemprop` value."""
     hints = 0
-    for word in _WORD.findall(names):
-        hints |= _of_word(word)
-    if hints & CAPTION and not re.search("caption", _DENIAL.sub("", names), re.I) and _DENIAL.search(names):
-        hints &= ~CAPTION
-    return hints | UNSEEN if _FOR_SCREEN_READERS.search(names) else hints
+    for name in names.split(maxsplit=_MOST_NAMES)[:_MOST_NAMES]:
+        hints |= _of_name(name)
+    return hints
 
 
 @lru_cache(maxsize=1024)

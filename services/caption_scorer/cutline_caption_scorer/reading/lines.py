@@ -1,6 +1,7 @@
 """Text as a browser would break it into lines, read outward from a picture and no farther than needed."""
 
 from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple
 
 from lxml.etree import _Element
 
@@ -10,13 +11,19 @@ from cutline_caption_scorer.reading.boxes import Box, Boxes
 _NOT_TEXT = frozenset(
     ("script", "style", "svg", "select", "textarea", "template", "head", "iframe", "video", "audio", "source")
 )
-_PROSE = 500
-"""Nothing that lies beyond so many characters of ordinary text is a caption."""
 _MOST_LINES = 40
 
 Node = tuple[_Element, bool]
 """An element's text, or with True its tail."""
+Piece = tuple[str, Box]
 Step = tuple[_Element, bool, str | None]
+
+
+class Reach(NamedTuple):
+    """How much to read on one side of a picture. Lines inside a named caption are read beyond it."""
+
+    lines: int
+    characters: int
 
 
 class Line:
@@ -24,7 +31,7 @@ class Line:
 
     def __init__(self, block: Box, node: Node) -> None:
         self.block = block
-        self.pieces: list[tuple[str, Box]] = []
+        self.pieces: list[Piece] = []
         self.breaks = 0
         """How many `<br>` stand between it and the line before."""
         self.end = node
@@ -80,11 +87,11 @@ class Reader:
         self._boxes = boxes
         self._pictures = pictures
 
-    def after(self, picture: _Element, reach: int) -> tuple[list[Line], bool]:
+    def after(self, picture: _Element, reach: Reach) -> tuple[list[Line], bool]:
         """The lines that follow, and whether they run all the way to the next picture."""
         return self._read(_forward(picture), reach, own=picture)
 
-    def before(self, picture: _Element, reach: int, until: Node | None) -> tuple[list[Line], bool]:
+    def before(self, picture: _Element, reach: Reach, until: Node | None) -> tuple[list[Line], bool]:
         """The lines between `until` and the picture, in page order, and whether that is all of them."""
         lines, whole = self._read(_backward(picture), reach, until=until)
         lines.reverse()
@@ -95,15 +102,15 @@ class Reader:
         return lines, whole
 
     def within(self, element: _Element) -> list[Line]:
-        return self._read(_forward(element, within=element), _MOST_LINES)[0]
+        return self._read(_forward(element, within=element), Reach(_MOST_LINES, 2000))[0]
 
     def _read(
-        self, steps: Iterable[Step], reach: int, own: _Element | None = None, until: Node | None = None
+        self, steps: Iterable[Step], reach: Reach, own: _Element | None = None, until: Node | None = None
     ) -> tuple[list[Line], bool]:
         boxes, pictures = self._boxes, self._pictures
         lines: list[Line] = []
         line = None
-        breaks = length = 0
+        breaks, (room, characters) = 0, reach
         for element, is_tail, text in steps:
             if until and until[0] is element and until[1] == is_tail:
                 break
@@ -125,13 +132,13 @@ class Reader:
             if box.marks & hints.UNSEEN:
                 continue
             if line is None or breaks or box.block is not line.block:
-                if len(lines) >= _MOST_LINES or (not box.caption and (reach <= 0 or length > _PROSE)):
+                if len(lines) >= _MOST_LINES or (not box.caption and (room <= 0 or characters <= 0)):
                     return lines, False
-                reach -= not box.caption
+                room -= not box.caption
                 line = Line(box.block, (element, is_tail))
                 line.breaks, breaks = breaks, 0
                 lines.append(line)
             line.pieces.append((text, box))
             line.end = element, is_tail
-            length += len(text.strip())
+            characters -= len(text.strip())
         return lines, True

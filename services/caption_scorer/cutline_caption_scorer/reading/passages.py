@@ -7,10 +7,12 @@ from cutline_caption_scorer.reading import hints
 from cutline_caption_scorer.reading.boxes import Box
 from cutline_caption_scorer.reading.controls import is_control, without_controls
 from cutline_caption_scorer.reading.credits import is_name, looks_like_credit, split_credit, tidy_credit
-from cutline_caption_scorer.reading.lines import Line
+from cutline_caption_scorer.reading.lines import Line, Piece
 
 LONGEST = 2000
 """Characters. Longer text is cut, and is never a caption."""
+_LONGEST_PLAIN = 450
+"""A longer paragraph with no markup is not searched for a credit."""
 _STYLES = hints.EMPHASIS | hints.STRONG
 _ENDS = tuple('.!?。！？"”»')
 
@@ -78,8 +80,10 @@ def is_signature(part: Passage, caption: Passage) -> bool:
     """Whether a line that follows a caption is its credit, though nothing labels it so."""
     if part.text.endswith(_ENDS) or not is_name(part.text):
         return False
-    if looks_like_credit(part.text) or part.marks & hints.BYLINE:
+    if looks_like_credit(part.text) or (part.marks & hints.BYLINE and part.box.caption):
         return True
+    if part.linked or part.marks & (hints.HEADING | hints.META):
+        return False
     unlike = (part.box.tag, part.box.names) != (caption.box.tag, caption.box.names)
     return unlike and caption.text.endswith(_ENDS) and not any(map(str.isdigit, part.text))
 
@@ -137,11 +141,15 @@ def _clean(line: Line) -> Passage | None:
         linked = sum(len(each) for each, holder in words if holder.link) / size
     if is_control(text) or (line.block.hints & hints.CONTROL and len(text) < 25 and not line.block.pictures):
         return None
-    if len(text) > LONGEST:
+    if len(text) > (LONGEST if box.caption or line.block.pictures or marks else _LONGEST_PLAIN):
         return Passage(text[: LONGEST + 1], None, box, marks, linked, line.breaks)
     text, labelled = split_credit(without_controls(text))
-    if text and not labelled and _is_named_credit(text, line.block, marks):
-        text, labelled = "", tidy_credit(text)
+    if (
+        text
+        and _is_named_credit(text, line.block, marks)
+        and (not labelled or not line.block.hints & hints.CAPTION)
+    ):
+        text, labelled = "", " / ".join(filter(None, (tidy_credit(text), labelled)))
     credit = " ".join(filter(None, (labelled, credit))) or None
     if not any(map(str.isalnum, text)):
         text = ""
@@ -152,10 +160,13 @@ def _is_named_credit(text: str, block: Box, marks: int) -> bool:
     """A class such as `caption-credit` may hold either, so the text has to agree with it."""
     if block.hints & hints.CREDIT:
         return is_name(text) or (
-            not block.hints & hints.CAPTION and not text.endswith(".") and len(text) < 120
+            not text.endswith(".") and len(text) < (40 if block.hints & hints.CAPTION else 120)
         )
-    named = marks & hints.CREDIT and not block.hints & hints.CAPTION
-    return bool(named or (marks & hints.BYLINE and block.caption)) and is_name(text)
+    named = (marks & hints.CREDIT and not block.hints & hints.CAPTION) or (
+        marks & hints.BYLINE and block.caption
+    )
+    bracketed = block.caption and text[0] == "(" and text[-1] == ")" and not any(map(str.isdigit, text))
+    return bool(named or bracketed) and is_name(text)
 
 
 def _is_button(text: str, box: Box, line: Line) -> bool:
@@ -167,7 +178,7 @@ def _is_button(text: str, box: Box, line: Line) -> bool:
     return bool(at_edge) and any(map(str.isalnum, text)) and is_control(" ".join(text.split()))
 
 
-def _without_signature(pieces: list[tuple[str, Box]], line: Line) -> tuple[list[tuple[str, Box]], str | None]:
+def _without_signature(pieces: list[Piece], line: Line) -> tuple[list[Piece], str | None]:
     """Split off a last span that names the photographer."""
     end = len(pieces)
     while end and pieces[end - 1][0] == " ":
@@ -175,16 +186,20 @@ def _without_signature(pieces: list[tuple[str, Box]], line: Line) -> tuple[list[
     if end < 2 or (box := pieces[end - 1][1]) is line.block or len(pieces[end - 1][0]) > 200:
         return pieces, None
     name, before = " ".join(pieces[end - 1][0].split()), _join(pieces[: end - 1])
-    if not before or not is_name(name) or split_credit(f"{before} {name}")[1]:
+    if not before or before[-1] in ":©(" or split_credit(before)[1]:
         return pieces, None
-    named = box.marks & ~line.block.marks & hints.BYLINE and box.tag != "cite"
+    rest, credit = split_credit(name)
+    if credit and not rest:
+        return pieces[: end - 1], credit
     closed = before.rstrip(" |/—–-").endswith(_ENDS) and len(before) > 15 and not name.endswith(_ENDS)
-    if named or name[0] in "/|" or (closed and not box.link) or (looks_like_credit(name) and not box.link):
+    named = box.marks & ~line.block.marks & hints.BYLINE and line.block.caption
+    signed = is_name(name) and (name[0] in "/|" or (not box.link and (closed or looks_like_credit(name))))
+    if signed or (named and (closed or (is_name(name) and box.tag != "cite"))):
         return pieces[: end - 1], tidy_credit(name)
     return pieces, None
 
 
-def _join(pieces: Sequence[tuple[str, Box]]) -> str:
+def _join(pieces: Sequence[Piece]) -> str:
     """Style sheets often part two spans that the markup runs together; a capital shows where."""
     parts: list[str] = []
     for text, _ in pieces:

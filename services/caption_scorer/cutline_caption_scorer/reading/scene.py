@@ -7,12 +7,13 @@ from functools import cached_property
 
 from cutline_caption_scorer.reading import hints
 from cutline_caption_scorer.reading.boxes import Box, Boxes
-from cutline_caption_scorer.reading.lines import Reader
+from cutline_caption_scorer.reading.lines import Line, Reach, Reader
 from cutline_caption_scorer.reading.passages import Passage, passages
 from cutline_common.page import Element, Page, PageImage
+from cutline_common.urls import site_of
 
 REACH = 3
-"""Lines read on each side of a picture. Those inside a named caption are not counted."""
+NEAR = Reach(lines=REACH, characters=240)
 PROSE = 220
 """A passage longer than this, outside any caption, shows how the page sets its running text."""
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -25,6 +26,8 @@ class Spot:
     image: PageImage
     box: Box
     lineage: list[Box]
+    frame: tuple[str, ...]
+    """Pictures with one frame come from one template."""
     place: int = 0
     before: list[Passage] = field(default_factory=list)
     """Nearest first, as far as the picture before; `after` likewise."""
@@ -37,14 +40,9 @@ class Spot:
     """The pictures that stand together with no text between, this one among them."""
     run_index: int = 0
 
-    @property
-    def frame(self) -> tuple[str, ...]:
-        """Pictures with one frame come from one template."""
-        return tuple([box.names.partition(" ")[0] or box.tag for box in self.lineage[1:5]])
-
 
 class Scene:
-    def __init__(self, page: Page, wanted: Container[int], reach: int = REACH) -> None:
+    def __init__(self, page: Page, wanted: Container[int]) -> None:
         self.page = page
         shown = {
             image.element: image
@@ -57,37 +55,51 @@ class Scene:
         self.boxes = Boxes(shown)
         self._reader = Reader(self.boxes, shown)
         self._inner: dict[Element, list[Passage]] = {}
-        self.spots = [
-            Spot(image, self.boxes[element], self.boxes[element].lineage())
-            for element, image in shown.items()
-        ]
+        self.site = site_of(page.url)
+        self.spots = [_spot(image, self.boxes[element]) for element, image in shown.items()]
+        self.frames = Counter([spot.frame for spot in self.spots])
+        self.files = Counter([spot.image.versions[0].url for spot in self.spots])
         self.passages: list[Passage] = []
-        self._read_gaps(reach)
+
+    def close(self) -> None:
+        """Break the cycles, or a page's whole tree would stay in memory until the next full collection."""
+        for box in self.boxes.values():
+            del box.block, box.link, box.caption
+        for spot in self.spots:
+            del spot.previous, spot.next, spot.run
 
     def within(self, element: Element) -> list[Passage]:
         if element not in self._inner:
             self._inner[element] = passages(self._reader.within(element))
         return self._inner[element]
 
-    def _read_gaps(self, reach: int) -> None:
-        previous = None
+    def read(self, wanted: Container[Spot], reach: Reach) -> None:
+        """Fill in the text on both sides of the wanted pictures, and every picture's place."""
+        previous, in_wanted_run = None, False
         for spot in self.spots:
             spot.previous = previous
-            self._read_gap(previous, spot, reach)
+            spot.place = previous.place + 1 if previous else 1
+            if in_wanted_run or spot in wanted:
+                self._read_gap(previous, spot, reach)
             if previous and spot.meets_previous and not spot.before:
                 spot.run = previous.run
+            else:
+                in_wanted_run = False
+            in_wanted_run |= spot in wanted
             spot.run_index = len(spot.run)
             spot.run.append(spot)
             previous = spot
-        if previous:
+        if in_wanted_run:
             self._read_gap(previous, None, reach)
 
-    def _read_gap(self, first: Spot | None, second: Spot | None, reach: int) -> None:
+    def _read_gap(self, first: Spot | None, second: Spot | None, reach: Reach) -> None:
         opening, whole = self._reader.after(first.box.element, reach) if first else ([], False)
-        closing = []
+        closing: list[Line] = []
         if second and not whole:
             until = opening[-1].end if opening else None
-            closing, whole = self._reader.before(second.box.element, reach - 1, until)
+            closing, whole = self._reader.before(
+                second.box.element, Reach(reach.lines - 1, reach.characters), until
+            )
         head = passages(opening + closing if whole else opening)
         tail = head if whole else passages(closing)
         place = first.place if first else 0
@@ -106,14 +118,6 @@ class Scene:
     @cached_property
     def prose_styles(self) -> Counter[tuple[str, str, int]]:
         return Counter(each.style for each in self.passages if not each.box.caption and each.size > PROSE)
-
-    @cached_property
-    def frames(self) -> Counter[tuple[str, ...]]:
-        return Counter(spot.frame for spot in self.spots)
-
-    @cached_property
-    def files(self) -> Counter[str]:
-        return Counter(spot.image.versions[0].url for spot in self.spots)
 
     @cached_property
     def habits(self) -> Counter[tuple[tuple[str, str, int], int]]:
@@ -148,3 +152,10 @@ class Scene:
     @cached_property
     def identified(self) -> dict[str, Element]:
         return {name: each for each in self.page.root.iter("*") if (name := each.get("id"))}
+
+
+def _spot(image: PageImage, box: Box) -> Spot:
+    lineage = box.lineage()
+    return Spot(
+        image, box, lineage, tuple([each.names.partition(" ")[0] or each.tag for each in lineage[1:5]])
+    )
