@@ -61,9 +61,7 @@ def photos(data, peers, scratch):
         rival = (peers, RIVALS, "img2dataset", scratch / "urls.txt", out)
         ours, theirs = race(2, out, (CUTLINE, "index", url, "--index", out, "--json"), rival)
     shrunk = sum(json.loads(path.read_text())["successes"] for path in out.glob("*_stats.json"))
-    print(
-        f"{len(paths)} images: Cutline indexed {json.loads(ours.output)['pictures']}, img2dataset shrank {shrunk}"
-    )
+    print(f"{len(paths)} images: Cutline kept {json.loads(ours.output)['pictures']}, the peer {shrunk}")
     report("index the photographs", "s", ours.seconds, "img2dataset", theirs.seconds)
     report("index the photographs", "CPU s", ours.cpu_seconds, "img2dataset", theirs.cpu_seconds)
 
@@ -76,9 +74,7 @@ def sites(data, peers, scratch):
         rival = (peers, RIVALS, "scrapy", scratch / "seeds.txt", out)
         ours, theirs = race(3, out, (CUTLINE, "index", *seeds, "--index", out, "--json"), rival)
     status, stored = json.loads(ours.output), len(list(out.glob("full/*")))
-    print(
-        f"{status['pages']} pages: Cutline indexed {status['pictures']} pictures, Scrapy stored {stored} files"
-    )
+    print(f"{status['pages']} pages: Cutline kept {status['pictures']} pictures, Scrapy {stored} files")
     print(f"Cutline's largest process: {ours.megabytes:.0f} MB")
     report("index the sites", "s", ours.seconds, "Scrapy", theirs.seconds)
     report("index the sites", "CPU s", ours.cpu_seconds, "Scrapy", theirs.cpu_seconds)

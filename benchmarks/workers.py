@@ -94,9 +94,7 @@ def slow_hosts(data, fleet, scratch, pages=2400):
             )
             cost = measure(CUTLINE, "index", scratch / "urls.txt", "--broker", fleet.broker, "--json")
             rates.append(json.loads(cost.output)["pages"] / cost.seconds)
-    print(
-        f"slow hosts: {rates[1]:.0f} pages/s with one fetcher, {rates[2]:.0f} with two: x{rates[2] / rates[1]:.2f}"
-    )
+    print(f"slow hosts: {rates[1]:.0f} pages/s, doubled {rates[2]:.0f}: x{rates[2] / rates[1]:.2f}")
 
 
 def stalled(data, fleet, scratch, pages=20_000):

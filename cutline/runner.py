@@ -8,13 +8,13 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from cutline.pipeline.desk import Desk
 from cutline.pipeline.fetching import Fetching, max_waiting
@@ -48,7 +48,7 @@ def run(job: str, place: str, models: Models, watch: Watcher = lambda ledger, jo
     with open_index(place) as index:
         folder = index.folder
     waiting = max_waiting()
-    with FileLock(folder / "run.lock"):
+    with _turn(folder):
         blamed, blameless = None, 0
         while True:
             with closing(SqliteLedger(folder, job)) as ledger:
@@ -68,6 +68,15 @@ def run(job: str, place: str, models: Models, watch: Watcher = lambda ledger, jo
             ):
                 dead = _supervise(ledger, job, crew, watch)
             blamed = f"{dead.pid}-" if dead else None
+
+
+def _turn(folder: Path) -> AbstractContextManager[object]:
+    lock = FileLock(folder / "run.lock")
+    try:
+        return lock.acquire(timeout=1)
+    except Timeout:
+        print("Waiting for another run on this index to end.", file=sys.stderr)
+        return lock.acquire()
 
 
 def _preload(job: Job) -> None:

@@ -12,6 +12,7 @@ import socket
 import ssl
 import threading
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, suppress
 
 from celery import Celery, signals
@@ -71,6 +72,9 @@ def serve(
     with closing(RedisLedger(broker)) as ledger:
         roll.check_index(ledger, place)
         open_index(place, create=True).close()
+        if models.keywords:
+            with ProcessPoolExecutor(1) as pool:  # Torch hangs in a fork of a process that has used it.
+                pool.submit(_warm, models.keywords).result()
         presence = roll.Presence(
             service=service,
             host=socket.gethostname(),
@@ -146,6 +150,10 @@ def _has_work(ledger: RedisLedger, service: str, slow: bool) -> bool:
         return slow
     stalled = slow and service == FETCHER and any(state.is_idle for state in ledger.states())
     return stalled or ledger.is_due(service)
+
+
+def _warm(choice: str) -> None:
+    keyword_model(choice).warm()
 
 
 def _version(service: str, models: Models) -> str | None:

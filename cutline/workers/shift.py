@@ -11,7 +11,7 @@ from cutline.pipeline.fetching import Fetching, max_waiting
 from cutline.pipeline.models import Models, keyword_model
 from cutline.pipeline.scoring import REFRESH_SECONDS, Scoring
 from cutline.workers.roll import ANNOTATOR
-from cutline_common.errors import StoreError
+from cutline_common.errors import CutlineError
 from cutline_common.index import PictureIndex, open_index
 from cutline_common.ledger.entries import FETCHER
 from cutline_common.ledger.redis import RedisLedger
@@ -49,7 +49,7 @@ class Shift:
                 self._annotate()
             else:
                 self._drain()
-        except StoreError as error:  # Nothing is lost: the sweeper sends another hint.
+        except (CutlineError, OSError) as error:  # Nothing is lost: the sweeper sends another hint.
             log.warning("waiting", extra={"stage": self._service, "detail": str(error)})
             time.sleep(1)
 

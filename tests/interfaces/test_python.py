@@ -53,5 +53,6 @@ def test_the_api_loads_no_heavy_library():
     script = """if True:
         import sys, cutline
         cutline.extract("<img src=a.jpg>", "https://example.org/"), cutline.Index
-        print(*{"celery", "opensearchpy", "torch", "scipy", "sklearn", "aiohttp", "fastapi"} & set(sys.modules))"""
+        heavy = {"celery", "opensearchpy", "torch", "scipy", "sklearn", "aiohttp", "fastapi"}
+        print(*heavy & set(sys.modules))"""
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout == b"\n"

@@ -4,6 +4,7 @@ import socket
 import time
 from collections import Counter
 from contextlib import closing
+from pathlib import Path
 
 import httpx
 import pytest
@@ -15,6 +16,8 @@ from tests.support.commands import cutline, eventually, exported, rows
 from tests.support.faults import fault_run
 from tests.support.fleet import Fleet
 from tests.support.sites import photo, write_site
+
+SITE = Path(__file__).parents[2] / "examples/site"
 
 
 @pytest.fixture
@@ -112,6 +115,30 @@ def test_poison_and_malformed_messages_are_set_aside_and_block_nothing(fleet, le
     fleet.start("image-scorer")
     [status] = rows("retry", "--broker", fleet.broker, "--json")
     assert (status["pages"], len(status["failures"])) == (5, 1)
+
+
+def test_a_retrained_neuron_rolls_out_alone_and_a_rescore_applies_it(fleet, tmp_path):
+    def is_photo():
+        [hit] = rows("search", "rocket launch", "--limit", 1, "--index", fleet.place, "--json")
+        return hit["is_photo"], hit["models"]
+
+    others = fleet.start("fetcher", "caption-scorer", "assigner")
+    fleet.start("image-scorer")
+    cutline("index", SITE, "--broker", fleet.broker)
+    was_photo, old = is_photo()
+    labels = [
+        f"{path},{'graphic' if path.suffix == '.jpg' else 'photo'}" for path in SITE.rglob("*.[jp][pn]g")
+    ]
+    (tmp_path / "labels.csv").write_text("\n".join(["file,label", *labels]))
+    cutline("train", "image", tmp_path / "labels.csv", "--alone", "--out", tmp_path / "contrary.json")
+
+    fleet.kill("image-scorer")
+    fleet.start("image-scorer", options=["--model", tmp_path / "contrary.json"])
+    cutline("rescore", "--broker", fleet.broker)
+    now_photo, new = is_photo()
+    assert (was_photo, now_photo) == (True, False)
+    assert (new["image"] == old["image"], new["caption"] == old["caption"]) == (False, True)
+    assert [process.poll() for process in others] == [None] * 3
 
 
 def test_a_worker_finishes_its_pages_and_exits_on_sigterm(fleet, ledger, tmp_path, site_server):
