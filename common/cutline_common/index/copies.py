@@ -37,7 +37,7 @@ class Image:
     def placeholder(self) -> bool:
         return _is_placeholder(self.sightings)
 
-    @property
+    @cached_property
     def area(self) -> int:
         """Lowest of all for an image that no page shows."""
         if not self.sightings:
@@ -46,7 +46,11 @@ class Image:
         return (picture.width or 0) * (picture.height or 0)
 
     def is_like(self, other: "Image") -> bool:
-        return likeness.same_picture(self.fingerprint or "", other.fingerprint or "")
+        return _are_copies(self.fingerprint or "", other.fingerprint or "")
+
+
+def _are_copies(a: str, b: str) -> bool:
+    return a == b or likeness.same_picture(a, b)
 
 
 @lru_cache(maxsize=4096)
@@ -81,7 +85,7 @@ def copies_of(fingerprint: str, among: Mapping[str, list[StoredImage]], skip: Co
         for other in among.get(bucket, ())
         if other.fingerprint and other.content not in skip
     }
-    return [content for content, other in others.items() if likeness.same_picture(fingerprint, other)]
+    return [content for content, other in others.items() if _are_copies(fingerprint, other)]
 
 
 def gather(facts: Facts, contents: Collection[str]) -> list[list[Image]]:
@@ -111,7 +115,7 @@ def gather(facts: Facts, contents: Collection[str]) -> list[list[Image]]:
 
 def _grouped(images: dict[str, Image], too_full: set[str]) -> list[list[Image]]:
     """Likeness is not transitive: a tiny copy can match two charts that differ. So, from the largest down,
-    an image joins a group only if it matches that group's largest image, and no other group's."""
+    an image joins a group only if it matches an image of that group's largest size, and no other group's."""
     crowding = Counter(bucket for image in images.values() for bucket in image.buckets)
     groups: dict[str, list[Image]] = {}
     placed: dict[str, list[tuple[Image, str]]] = defaultdict(list)
@@ -120,7 +124,12 @@ def _grouped(images: dict[str, Image], too_full: set[str]) -> list[list[Image]]:
         buckets = [] if image.placeholder else list(usable)
         matched: set[str] = set()
         for other, largest in {o.content: (o, at) for b in buckets for o, at in placed[b]}.values():
-            if largest not in matched and image.is_like(other) and image.is_like(images[largest]):
+            full_size = other.area == images[largest].area
+            if (
+                largest not in matched
+                and image.is_like(other)
+                and (full_size or image.is_like(images[largest]))
+            ):
                 matched.add(largest)
         home = matched.pop() if len(matched) == 1 else image.content
         if image.sightings:

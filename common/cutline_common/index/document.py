@@ -124,7 +124,7 @@ def _distinct_texts(picture: Merged, result: Result) -> Iterator[tuple[str, str,
         # A caption that a person has rejected must no longer find the picture.
         said.update(one.caption for one in pictures)
         yield "caption", result.correction.caption, stem_language(result.language)
-    texts = [(name, text, one.language) for one in pictures for name, text in _texts(one)]
+    texts = dict.fromkeys((name, text, one.language) for one in pictures for name, text in _texts(one))
     for name, text, language in sorted(texts, key=lambda item: -WEIGHTS[item[0]]):
         if text and text not in said:
             said.add(text)
@@ -132,22 +132,26 @@ def _distinct_texts(picture: Merged, result: Result) -> Iterator[tuple[str, str,
 
 
 def _texts(picture: Picture) -> Iterator[tuple[str, str | None]]:
-    from cutline_common.urls import file_name
-
     yield "caption", picture.caption
     yield "alt", picture.alt
     yield "title", picture.page_title
     yield "credit", picture.credit
-    name = _NOT_WORDS.sub(" ", file_name(picture.url)[:MAX_TEXT])
-    yield "filename", name
-    yield "filename", _CAMEL_HUMP.sub(" ", name)
+    yield from _file_names(picture.url)
     for candidate in picture.captions:
         likely = candidate.kind in HIDDEN_KINDS or candidate.score >= _LEAST_CANDIDATE_SCORE
         if likely and candidate.kind != "filename":
             yield "alt" if candidate.kind == "alt" else "candidates", candidate.text
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=64)
+def _file_names(url: str) -> list[tuple[str, str]]:
+    from cutline_common.urls import file_name
+
+    name = _NOT_WORDS.sub(" ", file_name(url)[:MAX_TEXT])
+    return [("filename", name), ("filename", _CAMEL_HUMP.sub(" ", name))]
+
+
+@lru_cache(maxsize=1024)
 def _analysed(text: str, language: str) -> tuple[str, str]:
     found = tokens(text)
     return " ".join(found), " ".join([term(token, language) for token in found])

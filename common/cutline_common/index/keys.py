@@ -36,12 +36,16 @@ def site(host: str) -> str:
     return key("site", host)
 
 
-@lru_cache(maxsize=1024)
 def site_of(url: str) -> str:
     """Empty for a local file."""
+    return _site_of_origin("/".join(url.split("/", 3)[:3])) if url.startswith("http") else ""
+
+
+@lru_cache(maxsize=4096)
+def _site_of_origin(origin: str) -> str:
     from cutline_common import urls
 
-    return (urls.site_of(url) or "") if url.startswith("http") else ""
+    return urls.site_of(origin)
 
 
 def typed_site(typed: str) -> str:

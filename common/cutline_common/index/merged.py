@@ -31,7 +31,7 @@ class Merged:
 
     def __post_init__(self) -> None:
         self.sightings = sorted(self.sightings, key=_merit)
-        self.addresses = {keys.address(sighting.picture.url) for sighting in self.sightings}
+        self.addresses = set(map(keys.address, {sighting.picture.url for sighting in self.sightings}))
 
     @property
     def has_bytes(self) -> bool:

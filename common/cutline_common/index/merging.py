@@ -1,28 +1,39 @@
 """Results from facts. Marks say what changed; one process at a time derives those results again."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 
 from cutline_common.index import keys
 from cutline_common.index.copies import Image, gather
 from cutline_common.index.document import document
-from cutline_common.index.facts import StoredImage, StoredSighting, dump, load, sightings_under
+from cutline_common.index.facts import MAX_SIGHTINGS, StoredImage, StoredSighting, dump, load, sightings_under
 from cutline_common.index.merged import Merged, enrich
-from cutline_common.index.store import Document, Engine, Fact, Facts
+from cutline_common.index.store import Document, Engine, Fact, Facts, portions
 
 Changes = Iterator[tuple[str, Document | None]]
+
+_SIGHTINGS_AT_ONCE = 8000
 
 
 def merge_marked(facts: Facts, engine: Engine) -> None:
     facts.sync()
     for batch in facts.scan("mark", size=engine.batch):
-        with engine.turn() as turn:
-            # Marks are read before the facts, and cleared only if not made again since.
-            marked = facts.get("mark", batch)
-            if marked:
-                facts.sync()
-                _merge(facts, engine, {id: mark.body for id, mark in marked.items()}, turn)
-                facts.swap([(Fact("mark", id, None), mark) for id, mark in marked.items()])
+        ids = defaultdict(list)
+        for id, mark in batch.items():
+            ids[mark.body].append(id)
+        sizes = dict.fromkeys(ids, 0) | facts.count("sighting", ids, MAX_SIGHTINGS)
+        for contents in portions(sizes, _SIGHTINGS_AT_ONCE):
+            _take_turn(facts, engine, [id for content in contents for id in ids[content]])
+
+
+def _take_turn(facts: Facts, engine: Engine, ids: Sequence[str]) -> None:
+    with engine.turn() as turn:
+        # Marks are read before the facts, and cleared only if not made again since.
+        if marked := facts.get("mark", ids):
+            facts.sync()
+            _merge(facts, engine, {id: mark.body for id, mark in marked.items()}, turn)
+            facts.swap([(Fact("mark", id, None), mark) for id, mark in marked.items()])
 
 
 def _merge(facts: Facts, engine: Engine, marked: dict[str, str], turn: int) -> None:

@@ -1,5 +1,6 @@
 """The index as its users see it, over either back end."""
 
+import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
@@ -200,7 +201,7 @@ class PictureIndex:
             return engine.count(Clauses(within=[Term(flag, True) for flag in flags]), {})[0]
 
         return Statistics(
-            pages=self.facts.count("page", PRESENT),
+            pages=self.facts.count("page", [PRESENT], sys.maxsize).get(PRESENT, 0),
             pictures=having(),
             photographs=having("is_photo"),
             captioned=having("has_caption"),

@@ -26,6 +26,19 @@ def no_index(place: str) -> StoreError:
     return StoreError(f"there is no index at {place}: make one with `cutline index SOURCE`")
 
 
+def portions(sizes: Mapping[str, int], enough: int) -> Iterator[list[str]]:
+    """The names, in lists that each end once their sizes add up to `enough`."""
+    portion, total = [], 0
+    for name, size in sizes.items():
+        portion.append(name)
+        total += size
+        if total >= enough:
+            yield portion
+            portion, total = [], 0
+    if portion:
+        yield portion
+
+
 class Tally(NamedTuple):
     """Counts a fact as one `member` of one `group` of a `crowd`."""
 
@@ -69,7 +82,8 @@ class Facts(Protocol):
     def scan(self, kind: Kind, tag: str | None = None, size: int = 200) -> Iterator[dict[str, Stored]]:
         """Batches, by id. Facts may be written between them."""
 
-    def count(self, kind: Kind, tag: str) -> int: ...
+    def count(self, kind: Kind, tags: Collection[str], limit: int) -> dict[str, int]:
+        """How many facts each tag has, counting no further than `limit`. One with none may be left out."""
 
     def tally(self, crowd: str) -> dict[str, int]:
         """The number of distinct members of each group."""

@@ -117,17 +117,16 @@ class TantivyEngine:
             )
             index.register_tokenizer("nothing", nothing.build())
             writer = index.writer(48_000_000, 1)
-        try:
-            for id, document in changes:
-                writer.delete_documents_by_term("id", id)
-                if document:
-                    writer.add_json(
-                        json.dumps(document | {"weight": 2 ** (_STRETCH * document["weight"]) - 2})
-                    )
-            with self._explained():
+            try:
+                for id, document in changes:
+                    writer.delete_documents_by_term("id", id)
+                    if document:
+                        writer.add_json(
+                            json.dumps(document | {"weight": 2 ** (_STRETCH * document["weight"]) - 2})
+                        )
                 writer.commit()
-        finally:
-            writer.wait_merging_threads()
+            finally:
+                writer.wait_merging_threads()
         self._loaded = None
 
     def search(self, query: Query, order: Order, offset: int, limit: int) -> list[tuple[float, str]]:

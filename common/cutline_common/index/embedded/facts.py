@@ -165,8 +165,11 @@ class SqliteFacts:
             yield {key[len(prefix) :]: Stored(body, version) for _, key, body, version in rows}
             after = rows[-1][:2]
 
-    def count(self, kind: Kind, tag: str) -> int:
-        return int(self._rows("SELECT count(*) FROM tags WHERE tag = ?", _prefix(kind) + tag)[0][0])
+    def count(self, kind: Kind, tags: Collection[str], limit: int) -> dict[str, int]:
+        sql = """
+            SELECT value, (SELECT count(*) FROM (SELECT 1 FROM tags WHERE tag = ? || asked.value LIMIT ?))
+            FROM json_each(?) AS asked"""
+        return dict(self._rows(sql, _prefix(kind), limit, json.dumps(list(tags))))
 
     def tally(self, crowd: str) -> dict[str, int]:
         return dict(self._rows("SELECT crowd_group, n FROM tallies WHERE crowd = ?", crowd))

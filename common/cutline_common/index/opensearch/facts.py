@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from cutline_common.errors import UnavailableError
 from cutline_common.index.opensearch.cluster import Action, Cluster, Json
 from cutline_common.index.opensearch.mappings import facts_alias
-from cutline_common.index.store import Fact, Kind, Stored
+from cutline_common.index.store import Fact, Kind, Stored, portions
 
 _WINDOW = 10_000
 _BY_RANK = ["rank", "key"]
@@ -58,33 +58,15 @@ class OpenSearchFacts:
 
     def tagged(self, kind: Kind, tags: Collection[str], limit: int) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for chunk in _chunks([f"{kind}:{tag}" for tag in tags]):
-            for part, size in self._parts(chunk, limit):
-                query = {"terms": {"tags": part}}
-                body = {"query": query, "size": size, "sort": _BY_RANK, "_source": ["tags", "body"]}
-                asked = set(part)
-                for hit in self._cluster.search(self._alias, body)["hits"]["hits"]:
-                    for tag in asked.intersection(hit["_source"]["tags"]):
-                        found.setdefault(tag[len(kind) + 1 :], []).append(hit["_source"]["body"])
+        for part, size in _searches(self.count(kind, tags, limit + 1), limit):
+            asked = {f"{kind}:{tag}": tag for tag in part}
+            body = {"query": {"terms": {"tags": list(asked)}}, "size": size, "sort": _BY_RANK}
+            for hit in self._cluster.search(self._alias, body | {"_source": ["tags", "body"]})["hits"][
+                "hits"
+            ]:
+                for tag in asked.keys() & hit["_source"]["tags"]:
+                    found.setdefault(asked[tag], []).append(hit["_source"]["body"])
         return {tag: bodies[:limit] for tag, bodies in found.items()}
-
-    def _parts(self, tags: list[str], limit: int) -> Iterator[tuple[list[str], int]]:
-        """Sets of tags that one search can answer, and its size. A tag with too many facts goes alone."""
-        counting = {"field": "tags", "include": tags, "size": len(tags), "execution_hint": "map"}
-        body = {"query": {"terms": {"tags": tags}}, "size": 0, "aggs": {"tags": {"terms": counting}}}
-        part, size = [], 0
-        for bucket in self._cluster.search(self._alias, body)["aggregations"]["tags"]["buckets"]:
-            if bucket["doc_count"] > limit:
-                yield [bucket["key"]], limit
-                continue
-            part.append(bucket["key"])
-            size += bucket["doc_count"]
-            # Half of the window is left for facts that are written between the count and the search.
-            if size >= _WINDOW // 2:
-                yield part, _WINDOW
-                part, size = [], 0
-        if part:
-            yield part, _WINDOW
 
     def scan(self, kind: Kind, tag: str | None = None, size: int = 200) -> Iterator[dict[str, Stored]]:
         body: Json = {
@@ -101,9 +83,14 @@ class OpenSearchFacts:
                 return
             body["search_after"] = hits[-1]["sort"]
 
-    def count(self, kind: Kind, tag: str) -> int:
-        body = {"query": {"term": {"tags": f"{kind}:{tag}"}}}
-        return int(self._cluster.request("POST", f"/{self._alias}/_count", body)["count"])
+    def count(self, kind: Kind, tags: Collection[str], limit: int) -> dict[str, int]:
+        counts = {}
+        for chunk in _chunks([f"{kind}:{tag}" for tag in tags]):
+            counting = {"field": "tags", "include": chunk, "size": len(chunk), "execution_hint": "map"}
+            body = {"query": {"terms": {"tags": chunk}}, "size": 0, "aggs": {"tags": {"terms": counting}}}
+            for bucket in self._cluster.search(self._alias, body)["aggregations"]["tags"]["buckets"]:
+                counts[bucket["key"][len(kind) + 1 :]] = min(bucket["doc_count"], limit)
+        return counts
 
     def tally(self, crowd: str) -> dict[str, int]:
         """Counts above 3,000 are estimates, good to about one in a hundred."""
@@ -114,6 +101,14 @@ class OpenSearchFacts:
         body = {"query": {"term": {"crowd": crowd}}, "size": 0, "aggs": {"groups": groups}}
         buckets = self._cluster.search(self._alias, body)["aggregations"]["groups"]["buckets"]
         return {bucket["key"]: bucket["members"]["value"] for bucket in buckets}
+
+
+def _searches(counts: dict[str, int], limit: int) -> Iterator[tuple[list[str], int]]:
+    """Tags that one search can answer, and its size. A tag with too many facts goes alone."""
+    yield from (([tag], limit) for tag, count in counts.items() if count > limit)
+    few = {tag: count for tag, count in counts.items() if count <= limit}
+    # Half of the window is left for facts that are written between the count and the search.
+    yield from ((part, _WINDOW) for part in portions(few, _WINDOW // 2))
 
 
 def _chunks(names: list[str]) -> Iterator[list[str]]:
