@@ -1,4 +1,4 @@
-"""Feed one of Cutline's parsers mutated input for a while: python scripts/fuzz.py TARGET --seconds 600
+"""Feed Cutline's parsers mutated input: the targets that you name, or else each in turn.
 
 A finding is any exception but a CutlineError, or an input that takes too long. The smallest input seen
 for each is saved, and --replay runs it again with a traceback.
@@ -108,33 +108,44 @@ def _too_slow(*_):
     raise TooSlow
 
 
+def fuzz(target, folder, seconds, chance, findings):
+    """Report on one target, and say whether it was sound."""
+    run, seeds = TARGETS[target](folder)
+    for data in seeds:
+        run(data)  # Seeds must be good input, or the fuzzing would only try the first check.
+    pool, found, runs, end = list(seeds), {}, 0, time.process_time() + seconds
+    while time.process_time() < end:
+        data = mutated(chance.choice(chance.choice([seeds, pool])), pool, chance)
+        runs += 1
+        if name := finding(run, data):
+            path = findings / f"{target}-{name}"
+            found[path] = min(found.get(path, data), data, key=len)
+            findings.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(found[path])
+        elif len(data) < MAX_INPUT // 10:
+            pool = [*pool[-POOL:], data]
+    for path, data in found.items():
+        click.echo(f"{path} ({len(data):,} bytes)")
+    click.echo(f"{target}: {runs:,} inputs, {len(found)} findings")
+    return not found
+
+
 @click.command(help=__doc__)
-@click.argument("target", type=click.Choice(TARGETS))
-@click.option("--seconds", type=float, default=60, show_default=True, help="CPU time to spend.")
+@click.argument("targets", nargs=-1, type=click.Choice(TARGETS))
+@click.option("--seconds", type=float, default=60, show_default=True, help="CPU time for each target.")
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option("--findings", type=Path, default="fuzz-findings", show_default=True, help="Where inputs go.")
 @click.option("--replay", type=click.File("rb"), help="Run this one input instead.")
-def main(target, seconds, seed, findings, replay):
-    with tempfile.TemporaryDirectory() as folder:
-        run, seeds = TARGETS[target](Path(folder))
-        for data in [replay.read()] if replay else seeds:
-            run(data)  # Seeds must be good input, or the fuzzing would only try the first check.
-        signal.signal(signal.SIGPROF, _too_slow)
-        chance, pool, found, runs = random.Random(seed), list(seeds), {}, 0
-        end = time.process_time() + (0 if replay else seconds)
-        while time.process_time() < end:
-            data = mutated(chance.choice(chance.choice([seeds, pool])), pool, chance)
-            runs += 1
-            if name := finding(run, data):
-                found[name] = min(found.get(name, data), data, key=len)
-                findings.mkdir(parents=True, exist_ok=True)
-                (findings / f"{target}-{name}").write_bytes(found[name])
-            elif len(data) < MAX_INPUT // 10:
-                pool = [*pool[-POOL:], data]
-    for name, data in found.items():
-        click.echo(f"{findings / f'{target}-{name}'} ({len(data):,} bytes)")
-    click.echo(f"{target}: {runs:,} inputs, {len(found)} findings")
-    sys.exit(bool(found))
+def main(targets, seconds, seed, findings, replay):
+    signal.signal(signal.SIGPROF, _too_slow)
+    sound = True
+    for target in targets or TARGETS:
+        with tempfile.TemporaryDirectory() as folder:
+            if replay:
+                run, _ = TARGETS[target](Path(folder))
+                return run(replay.read())
+            sound &= fuzz(target, Path(folder), seconds, random.Random(seed), findings)
+    sys.exit(not sound)
 
 
 if __name__ == "__main__":

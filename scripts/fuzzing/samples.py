@@ -17,10 +17,12 @@ PAGES = [
 <meta property="og:image" content="/og.jpg"><meta property="og:image:width" content="1200">
 <meta property="og:image:alt" content="A quay"><link rel="canonical" href="https://example.org/harbour">
 <script type="application/ld+json">{"@graph": [{"@type": "NewsArticle", "image": [{"@type": "ImageObject",
-"url": "quay-300x200.jpg", "caption": "The <b>quay</b>", "width": 300, "creator": {"name": "Port archive"}}]}]}
+"url": "quay-300x200.jpg", "caption": "The <b>quay</b>", "width": 300,
+"creator": {"name": "Port archive"}}]}]}
 </script></head><body>
 <nav><a href="/"><img src="logo.png" width="40" height="40" alt="Home"></a></nav>
-<article><h1>Boats</h1><figure class="wp-caption"><a href="quay.jpg"><picture>
+<article><h1>Boats</h1>
+<figure class="wp-caption"><a href="quay.jpg"><picture>
 <source type="image/webp" srcset="quay.webp 2x" media="(min-width: 600px)">
 <img src="data:image/gif;base64,R0lGODlhAQABAAAAACw=" data-src="quay-300x200.jpg?w=300" sizes="50vw"
  srcset="/full/800,/0/default.jpg 800w,b.jpg 1200w" alt="A quay" aria-describedby="c1"></picture></a>

@@ -41,7 +41,7 @@ def records(folder):
 
     def run(data):
         for stream in map(BytesIO, (data, gzip.compress(data, 1))):
-            for item in read_records(Tape(stream.read, stream.seek), whole=True):
+            for item in read_records(Tape(stream.read, stream.seek), lambda _: True):
                 with suppress(RefusedError):
                     if isinstance(item, Record) and (capture := capture_of(item, "file:///a.warc")):
                         url_key(capture.url)

@@ -177,6 +177,8 @@ def test_no_change_to_one_record_loses_another(start, length, inserted, gzipped)
     victim = pack([VICTIM])
     data = BytesIO(pack([BEFORE]) + victim[:start] + inserted + victim[start + length :] + pack([AFTER]))
     found = [
-        item.raw for item in read_records(tape.Tape(data.read, data.seek), True) if isinstance(item, Record)
+        item.raw
+        for item in read_records(tape.Tape(data.read, data.seek), lambda _: True)
+        if isinstance(item, Record)
     ]
     assert (found[0], found[-1]) == (BEFORE[:-4], AFTER[:-4])

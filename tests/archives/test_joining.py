@@ -149,6 +149,7 @@ def test_errors_are_neither_pages_nor_images_and_remove_nothing(tmp_path):
         image("a.jpg", b"A", date=YEARS[2000]),
     )
     assert found.bodies == [b"A"]
+    assert found.reasons == [("record", "HTTP 404"), ("record", "HTTP 503")]
 
 
 def test_provenance_leads_back_to_each_record(tmp_path):

@@ -37,6 +37,7 @@ class Capture(NamedTuple):
     offset: int
     inside: int
     direct: bool
+    size: int
     digest: str = ""
     robots: str = ""
     """The X-Robots-Tag lines."""
@@ -86,6 +87,7 @@ def capture_of(record: Record, volume: str) -> Capture | None:
         record.spot.offset,
         record.spot.inside,
         record.spot.direct,
+        record.size,
         digest=fields.get("warc-payload-digest", "").lower() if has_digest else "",
         robots=record.http.get("x-robots-tag", ""),
         location=location or "",
@@ -93,8 +95,17 @@ def capture_of(record: Record, volume: str) -> Capture | None:
     )
 
 
+def has_failed(record: Record) -> bool:
+    is_unchanged = record.status == "304" and record.fields.get("warc-type") == "revisit"
+    return record.status not in (None, "200", "203") and not is_unchanged
+
+
+def is_other_type(record: Record) -> bool:
+    return bool(_OTHER_TYPES.search(record.content_type.partition(";")[0].lower()))
+
+
 def _kind(record: Record, url: str, is_revisit: bool) -> Kind | None:
-    if record.status not in (None, "200", "203") and not (is_revisit and record.status == "304"):
+    if has_failed(record) or is_other_type(record):
         return None
     if not is_revisit and record.body_start >= record.size:
         return None
@@ -102,7 +113,7 @@ def _kind(record: Record, url: str, is_revisit: bool) -> Kind | None:
     if mime.startswith(_PAGE_TYPES):
         return "page"
     if mime not in _UNKNOWN_TYPES:
-        return None if _OTHER_TYPES.search(mime) else "file"
+        return "file"
     if is_revisit:
         # Only its original knows, and that may be in another file.
         return "page" if may_be_page(url) else "file"

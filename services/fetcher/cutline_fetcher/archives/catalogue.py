@@ -61,10 +61,12 @@ class Catalogue:
         self._notes = notes
         self._cache: dict[str, list[Capture]] = {}
         self._cached = 0
+        self._longest = 0
 
     def load(self, urls: Iterable[str]) -> list[list[Capture]]:
         """The captures of each URL, oldest first, in one round trip."""
-        if self._cached > _CACHED_CAPTURES:
+        # A URL with more captures than the cache holds must not be read anew for every page.
+        if self._cached > _CACHED_CAPTURES + 4 * self._longest:
             self._cache, self._cached = {}, 0
         cache, keys = self._cache, [url_key(url) for url in urls]
         if unknown := list({key for key in keys if key not in cache}):
@@ -72,6 +74,7 @@ class Catalogue:
                 # A scan that was interrupted has listed some captures twice.
                 cache[key] = sorted(map(Capture.from_json, set((note or "").splitlines())), key=_order)
                 self._cached += 1 + len(cache[key])
+                self._longest = max(self._longest, len(cache[key]))
         return [cache[key] for key in keys]
 
     def nearest(self, url: str, time: float, tried: set[Capture] | None = None) -> Iterator[Match]:

@@ -59,7 +59,7 @@ class Copies:
 
 
 def _expected(tape: Tape, capture: Capture) -> Record:
-    record = next(read_records(tape, whole=True), None)
+    record = next(read_records(tape, lambda _: True), None)
     if isinstance(record, Damage):
         raise RefusedError(record.reason, record.cause)
     found = record and capture_of(record, capture.volume)

@@ -1,6 +1,8 @@
 """An archived page, with each of its pictures joined to the capture that is nearest in time."""
 
+import threading
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
 from itertools import islice
 
@@ -24,6 +26,9 @@ from cutline_fetcher.tasks import skipped
 SAME_VISIT = 24 * 3600
 """Seconds. A better version of a picture wins over a nearer capture of a poorer one within this time."""
 CAPTURES_OF_A_VERSION = 3
+LARGE_RECORD = 4 << 20
+
+_ONE_LARGE_RECORD = threading.Lock()
 
 
 class PageReader:
@@ -44,9 +49,10 @@ class PageReader:
         if original.kind != "page":
             return Fetched()
         try:
-            record = self._copies.record_of(original)
-            html = decode_html(read_body(record, MAX_DOCUMENT_BYTES), record.content_type)
-            reading = read(html, capture.url, Match(capture, original).robots, follow=False)
+            with _room_for(original):
+                record = self._copies.record_of(original)
+                html = decode_html(read_body(record, MAX_DOCUMENT_BYTES), record.content_type)
+                reading = read(html, capture.url, Match(capture, original).robots, follow=False)
         except RefusedError as error:
             return Fetched(drops=(_unusable(original, error),))
         if reason := reading.opt_outs.reason:
@@ -107,8 +113,9 @@ class PageReader:
         """Read a record once for the whole job. Two tasks that race for it only repeat each other."""
         key = f"archive read {digest(original.address.encode())[:32]}"
         if (sha256 := self._context.notes.read([key])[0]) is None:
-            data = read_body(self._copies.record_of(original), MAX_IMAGE_BYTES)
-            sha256 = self._context.blobs.put_image(data, self._job.keep_originals)
+            with _room_for(original):
+                data = read_body(self._copies.record_of(original), MAX_IMAGE_BYTES)
+                sha256 = self._context.blobs.put_image(data, self._job.keep_originals)
             self._context.notes.write({key: sha256})
         return sha256
 
@@ -123,6 +130,11 @@ class PageReader:
             if prefix
             else None,
         )
+
+
+def _room_for(capture: Capture) -> AbstractContextManager[object]:
+    """Threads take turns with large records, so that memory does not grow with their number."""
+    return _ONE_LARGE_RECORD if capture.size > LARGE_RECORD else nullcontext()
 
 
 def _left_out(capture: Capture, reason: str) -> Fetched:

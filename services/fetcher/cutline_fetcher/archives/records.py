@@ -5,8 +5,8 @@ a file that was gzipped whole, and reads lines of any length.
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from io import BytesIO
 from math import inf
 
@@ -52,8 +52,8 @@ class Record:
     size: int
     opening: bytes
     """The first bytes of the body."""
-    raw: bytes | None
-    """The whole record, if it was asked for or is not `direct`, and is within `MAX_RECORD`."""
+    raw: bytes | None = None
+    """The whole record, if it was asked for and is within `MAX_RECORD`."""
 
     def header(self, name: str) -> str:
         return self.http.get(name, "").partition("\n")[0]
@@ -73,13 +73,17 @@ class Damage:
     cause: str
 
 
-def read_records(tape: Tape, whole: bool = False) -> Iterator[Record | Damage]:
+Keep = Callable[[Record], bool]
+"""Whether a record's bytes are wanted, by its headers."""
+
+
+def read_records(tape: Tape, keep: Keep) -> Iterator[Record | Damage]:
     """Each record from the tape's position on. After damage, reading resumes at the next good record."""
     while tape.skip_blank_lines():
         if tape.peek(len(GZIP)) == GZIP:
-            yield from _read_member(tape, whole)
+            yield from _read_member(tape, keep)
             continue
-        item = _read_plain(tape, Spot(tape.position, 0, tape.has_random_access), whole)
+        item = _read_plain(tape, Spot(tape.position, 0, tape.has_random_access), keep)
         yield item
         if isinstance(item, Damage):
             is_doubtful = item.spot.offset == 0 and item.cause == _NO_HEADER
@@ -89,13 +93,13 @@ def read_records(tape: Tape, whole: bool = False) -> Iterator[Record | Damage]:
                 return
 
 
-def _read_member(tape: Tape, whole: bool) -> Iterator[Record | Damage]:
+def _read_member(tape: Tape, keep: Keep) -> Iterator[Record | Damage]:
     offset, inflater = tape.position, Inflater(tape)
     inner, spot = Tape(inflater.read), Spot(offset)
     more, first = inner.skip_blank_lines(), True
     while more:
         spot = Spot(offset, 0 if first else inner.position, first and tape.has_random_access)
-        item = _read_plain(inner, spot, whole)
+        item = _read_plain(inner, spot, keep)
         if isinstance(item, Damage):
             find_start(inner, packed=False, plain=True)
         more, first = inner.skip_blank_lines(), False
@@ -109,16 +113,16 @@ def _read_member(tape: Tape, whole: bool) -> Iterator[Record | Damage]:
         yield Damage(spot, *inflater.fault)
 
 
-def _read_plain(tape: Tape, spot: Spot, whole: bool) -> Record | Damage:
+def _read_plain(tape: Tape, spot: Spot, keep: Keep) -> Record | Damage:
     start = tape.position
     try:
-        return _read_record(tape, spot, whole or not spot.direct)
+        return _read_record(tape, spot, keep)
     except RefusedError as error:
         tape.seek(start + 1)
         return Damage(spot, error.reason, error.detail)
 
 
-def _read_record(tape: Tape, spot: Spot, keep: bool) -> Record:
+def _read_record(tape: Tape, spot: Spot, keep: Keep) -> Record:
     start, head = tape.position, tape.peek(MAX_HEADERS)
     fields, block_start = _read_fields(head)
     if not _LENGTH.fullmatch(fields.get("content-length", "")):
@@ -129,10 +133,12 @@ def _read_record(tape: Tape, spot: Spot, keep: bool) -> Record:
     if fields.get("warc-type") in ("response", "revisit") and head.startswith(b"HTTP/", block_start, size):
         body_start = _end_of_headers(head[:size], block_start)
         status, http = _parse_headers(head[block_start:body_start])
-    raw = tape.peek(size) if keep and size <= MAX_RECORD else None
-    _leave(tape, start + size, b"\r\n\r\n" if head.startswith(b"WARC/") else b"\n")
     opening = head[body_start : min(size, body_start + 256)]
-    return Record(spot, fields, status and status[:3], http, body_start, size, opening, raw)
+    record = Record(spot, fields, status and status[:3], http, body_start, size, opening)
+    if size <= MAX_RECORD and keep(record):
+        record = replace(record, raw=tape.peek(size))
+    _leave(tape, start + size, b"\r\n\r\n" if head.startswith(b"WARC/") else b"\n")
+    return record
 
 
 def _read_fields(head: bytes) -> tuple[Headers, int]:

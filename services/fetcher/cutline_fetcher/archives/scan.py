@@ -5,12 +5,14 @@ slice at most, and each piece of damage is counted once.
 """
 
 import json
+import re
+from functools import lru_cache
 from pathlib import Path
 
 from cutline_common.errors import RefusedError
 from cutline_common.ledger.notes import Notes
 from cutline_common.messages import Drop, Fetched, Task
-from cutline_fetcher.archives.captures import Capture, capture_of
+from cutline_fetcher.archives.captures import Capture, capture_of, has_failed, is_other_type
 from cutline_fetcher.archives.catalogue import enter
 from cutline_fetcher.archives.copies import Copies
 from cutline_fetcher.archives.records import MAX_RECORD, Damage, Record, Spot, read_records
@@ -54,6 +56,17 @@ def _scan_from(task: Task, volume: str, offset: int) -> Task:
     return task.model_copy(update={"key": f"archive:{detail}", "detail": detail})
 
 
+def _needs_copy(record: Record) -> bool:
+    return not record.spot.direct and not is_other_type(record)
+
+
+@lru_cache(maxsize=64)
+def _failed_reply(volume: str, status: str) -> Drop:
+    """One object for all such replies, of which a file may hold millions."""
+    reason = f"HTTP {status}" if re.fullmatch("[1-5][0-9][0-9]", status) else "no HTTP status"
+    return Drop(what="record", url=shown_name(volume), reason=reason, routine=True)
+
+
 class _Slice:
     def __init__(self, task: Task, volume: str, notes: Notes, copies: Copies) -> None:
         self._task = task
@@ -71,7 +84,7 @@ class _Slice:
         is_archive = start > 0
         with open_volume(self._volume) as tape:
             tape.seek(start)
-            for item in read_records(tape):
+            for item in read_records(tape, _needs_copy):
                 if isinstance(item, Damage):
                     self._report(item)
                     is_archive = is_archive or item.reason == "cut-off archive"
@@ -111,6 +124,8 @@ class _Slice:
             self._report(Damage(record.spot, error.reason, error.detail))
             return
         if capture is None:
+            if has_failed(record):
+                self.drops.append(_failed_reply(self._volume, record.status or ""))
             return
         if record.raw and not capture.revisit and not capture.location:
             self._copied.append(self._copies.put(capture, record.raw))
