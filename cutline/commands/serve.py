@@ -105,8 +105,7 @@ def command(place: str, broker: str | None, models: tuple[str, ...], **address: 
 
     With --broker, it shows the workers' jobs and hands new ones to them.
     """
-    # The workers may be starting at the same moment, and then whoever comes first makes the index.
-    _prepare(place, jobs.crew_for(place, broker, models), create=bool(broker), **address).run()
+    _prepare(place, jobs.crew_for(place, broker, models), create=False, **address).run()
 
 
 def during(work: Callable[[], bool], place: str, crew: "Crew", **address: Any) -> bool:
