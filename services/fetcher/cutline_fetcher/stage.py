@@ -34,8 +34,6 @@ class Fetcher:
     async def __aexit__(self, *error: object) -> None:
         if "_web" in vars(self):
             await self._web.close()
-        if "_archives" in vars(self):
-            self._archives.close()
 
     @cached_property
     def _web(self) -> "WebPages":
@@ -47,7 +45,8 @@ class Fetcher:
     def _archives(self) -> "Archives":
         from cutline_fetcher.archives import Archives
 
-        return Archives(self._context.job, self._context.notes, self._context.blobs)
+        context = self._context
+        return Archives(context.job, context.notes, context.blobs, context.index)
 
     async def fetch(self, task: Task) -> Fetched:
         """Raises TransientError if the task should be tried again. Any other refusal is one of the drops."""
