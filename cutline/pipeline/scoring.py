@@ -30,6 +30,7 @@ class Scoring:
         self._models = models
         self._written_at = time.monotonic()
         self._unsearchable_since: float | None = None
+        self._refresh_seconds: float = REFRESH_SECONDS
 
     def run(self, stages: Sequence[str], stopping: Callable[[], bool], linger: float) -> None:
         """Work until told to stop, or until there has been nothing to do for `linger` seconds."""
@@ -39,9 +40,16 @@ class Scoring:
                 busy_at = time.monotonic()
             else:
                 time.sleep(POLL_SECONDS)
-            if self._unsearchable_since and time.monotonic() - self._unsearchable_since > REFRESH_SECONDS:
-                self._index.refresh()
-                self._unsearchable_since = None
+            self._refresh_when_due()
+        self._refresh_when_due(now=not stopping())
+
+    def _refresh_when_due(self, now: bool = False) -> None:
+        """A picture that is on many pages is merged anew each time, so slow refreshes are spaced out."""
+        began = time.monotonic()
+        if self._unsearchable_since and (now or began - self._unsearchable_since > self._refresh_seconds):
+            self._index.refresh()
+            self._unsearchable_since = None
+            self._refresh_seconds = max(REFRESH_SECONDS, min(30, 8 * (time.monotonic() - began)))
 
     def _step(self, stage: str) -> int:
         if stage == ASSIGNER and not self._has_gathered():

@@ -9,14 +9,14 @@ from cutline.pipeline import annotating
 from cutline.pipeline.desk import Desk
 from cutline.pipeline.fetching import Fetching, max_waiting
 from cutline.pipeline.models import Models, keyword_model
-from cutline.pipeline.scoring import REFRESH_SECONDS, Scoring
+from cutline.pipeline.scoring import Scoring
 from cutline.workers.roll import ANNOTATOR
 from cutline_common.errors import CutlineError
 from cutline_common.index import PictureIndex, open_index
 from cutline_common.ledger.entries import FETCHER
 from cutline_common.ledger.redis import RedisLedger
 
-LINGER_SECONDS = REFRESH_SECONDS + 1
+LINGER_SECONDS = 2
 ANNOTATING_SECONDS = 60
 
 log = logging.getLogger(__name__)

@@ -76,7 +76,7 @@ def test_the_services_start_and_index_the_example(opensearch_place, tmp_path):
         cutline("index", ROOT / "examples/site", "--broker", f"redis://127.0.0.1:{redis_port}/0")
         api = f"http://127.0.0.1:{api_port}/api"
         [rocket] = httpx.get(f"{api}/search?q=rocket+launch&limit=1").json()["results"]
-        assert "rocket" in rocket["url"]
+        assert "rocket" in rocket["caption"]
         assert httpx.get(f"{api}/pictures/{rocket['id']}/thumbnail").headers["content-type"] == "image/jpeg"
         eventually(lambda: "keywords" in httpx.get(f"{api}/pictures/{rocket['id']}").json()["models"])
 

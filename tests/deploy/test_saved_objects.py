@@ -29,7 +29,9 @@ def test_every_reference_is_in_the_file():
 
 
 def test_every_chart_and_column_has_data(opensearch_place):
-    cutline("index", ROOT / "examples/site", "--index", opensearch_place)
+    cutline(
+        "index", ROOT / "examples/site", "--index", opensearch_place, "--base-url", "https://example.org/"
+    )
     [pattern], [table] = attributes("index-pattern"), attributes("search")
     [index] = httpx.get(f"{opensearch_place}/_mapping").json().values()
     assert index["mappings"]["properties"][pattern["timeFieldName"]]["type"] == "date"

@@ -44,7 +44,7 @@ def test_add_and_search(tmp_path):
         assert index.search("xyzzy") == []
         status = index.add(SITE, tmp_path / "absent.html")
         assert (status.pages, status.unread_sources) == (6, 1)
-        assert "rocket" in index.search("rocket launch", is_photo=True)[0].url
+        assert "rocket" in index.search("rocket launch", is_photo=True)[0].caption
         with pytest.raises(cutline.CutlineError, match="deep"):
             index.add(SITE, deep=1)
 

@@ -126,9 +126,8 @@ def test_a_retrained_neuron_rolls_out_alone_and_a_rescore_applies_it(fleet, tmp_
     fleet.start("image-scorer")
     cutline("index", SITE, "--broker", fleet.broker)
     was_photo, old = is_photo()
-    labels = [
-        f"{path},{'graphic' if path.suffix == '.jpg' else 'photo'}" for path in SITE.rglob("*.[jp][pn]g")
-    ]
+    contrary = {".jpg": "graphic", ".png": "photo"}
+    labels = [f"{path},{contrary[path.suffix]}" for path in SITE.rglob("*.[jp][pn]g")]
     (tmp_path / "labels.csv").write_text("\n".join(["file,label", *labels]))
     cutline("train", "image", tmp_path / "labels.csv", "--alone", "--out", tmp_path / "contrary.json")
 
