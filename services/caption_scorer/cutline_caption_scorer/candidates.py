@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from cutline_caption_scorer import cues
 from cutline_caption_scorer.reading import hints
 from cutline_caption_scorer.reading.boxes import Box, common_ancestor
 from cutline_caption_scorer.reading.passages import LONGEST, Passage, is_signature, joined
 from cutline_caption_scorer.reading.scene import REACH, Scene, Spot
 from cutline_common.page import Element
 
-Tie = Literal["neighbour", "declared", "column", "far"]
-"""`declared`: a figure or ARIA names the text. `far`: only a layout learned from corrections would choose it."""
+Tie = Literal["neighbour", "declared", "column", "around", "far"]
+"""`declared`: a figure or ARIA names the text. `around`: it stands on both sides of the picture.
+`far`: only a layout that was learned for the site would choose it."""
 
 _LONGEST_RUN = 12
 _WIDEST_ROW = 50
@@ -44,6 +46,7 @@ class Finder:
 
     def pairings(self, spot: Spot, far: bool = False) -> list[Pairing]:
         found = [*self._neighbours(spot, 1), *self._neighbours(spot, -1)]
+        found += _title_with_description(found)
         cell, columns = self._columns(spot)
         if cell and cell.tag in ("td", "th"):
             found = [each for each in found if each.wrapper.depth >= cell.depth or each.wrapper.tag == "tr"]
@@ -109,7 +112,7 @@ class Finder:
         return self._figcaptions[figure]
 
     def _columns(self, spot: Spot) -> tuple[Box | None, list[Pairing]]:
-        """Where pictures fill one row and text the next: the picture's cell, and the cells above and below."""
+        """Where pictures fill one row and text the next: the picture's cell, and those that face it."""
         cell = _cell(spot)
         if not cell or not cell.parent or not 1 < len(cell.parent.element) <= _WIDEST_ROW:
             return None, []
@@ -129,6 +132,20 @@ class Finder:
         if not parts or not (whole := joined(parts)).text:
             return None
         return Pairing(spot, whole, side, common_ancestor(spot.box, whole.box), tie=tie, credit=whole.credit)
+
+
+def _title_with_description(neighbours: Sequence[Pairing]) -> list[Pairing]:
+    """Textbooks put a figure's title above it and the rest of its caption below."""
+    nearest = {each.side: each for each in reversed(neighbours) if each.tie != "far"}
+    if len(nearest) < 2 or (title := nearest[-1]).wrapper is not (rest := nearest[1]).wrapper:
+        return []
+    is_figure = rest.wrapper.hints & hints.FIGURE or cues.NUMBERED.match(title.passage.text)
+    if rest.wrapper.pictures > 1 or not is_figure or title.passage.box.block.tag == "h1":
+        return []
+    whole = joined([title.passage, rest.passage])
+    if whole.lines < 2:
+        return []
+    return [Pairing(rest.spot, whole, 1, rest.wrapper, tie="around", credit=rest.credit or title.credit)]
 
 
 def own_credit(spot: Spot) -> str | None:

@@ -182,6 +182,8 @@ FACTORS: dict[str, Factor] = {
     "pictures_between": lambda pair, _: pair.skipped,
     "pictures_together": lambda pair, _: len(pair.spot.run),
     "declared_as_caption": lambda pair, _: pair.tie == "declared",
+    "on_both_sides": lambda pair, _: pair.tie == "around",
+    "part_of_whole": lambda pair, _: any(each.tie == "around" and each is not pair for each in pair.rivals),
     "same_column": lambda pair, _: pair.tie == "column",
     "wrapper_pictures": lambda pair, _: pair.wrapper.pictures,
     "wrapper_children": lambda pair, _: min(len(pair.wrapper.element), 12),

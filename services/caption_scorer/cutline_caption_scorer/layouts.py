@@ -37,14 +37,13 @@ class Case(NamedTuple):
 def keys_of(pair: Pairing) -> tuple[str, str]:
     """The path from the wrapper down to the text, without and with its distance from the picture."""
     passage = pair.passage
+    side = "around" if pair.tie == "around" else "after" if pair.side > 0 else "before"
     path = [
         box
         for box in passage.box.lineage()
         if box.depth > pair.wrapper.depth and (box.block is box or box.names)
     ]
-    key = (
-        f"{'after' if pair.side > 0 else 'before'}: {' > '.join(map(_selector, [pair.wrapper, *path[::-1]]))}"
-    )
+    key = f"{side}: {' > '.join(map(_selector, [pair.wrapper, *path[::-1]]))}"
     return key, f"{key}; past {pair.rank} texts and {pair.skipped} pictures{', joined' * (passage.lines > 1)}"
 
 

@@ -40,6 +40,7 @@ class Setting:
     """How much text they have."""
     linked_length: int = 0
     """How much of it leads to another page, as a teaser's headline does."""
+    story_links: int = 0
     headline: Element | None = None
     advert_signs: int = 0
     avatar_signs: int = 0
@@ -83,6 +84,7 @@ def _survey(it: Setting) -> None:
         parent = element.getparent()
         if tag == "a":
             in_heading = parent is not None and hints.OF_TAG.get(str(parent.tag)) == hints.HEADING
+            it.story_links += element.get("href", "").count("-") > 2
             if in_heading or (href and element.get("href") == href):
                 linked.add(element)
         elif parent in linked:
@@ -111,7 +113,7 @@ def links_to_its_file(it: Setting) -> float:
         return it.spot.box.link is not None
     link = it.spot.image.link.lower()
     opens_viewer = it.spot.box.link and _VIEWER.search(it.spot.box.link.names)
-    return bool(opens_viewer) or any([mark in link for mark in _FILE_PAGES])
+    return bool(opens_viewer) or any(mark in link for mark in _FILE_PAGES)
 
 
 def paragraphs_beside(it: Setting) -> float:
@@ -140,6 +142,7 @@ FACTORS: dict[str, Callable[[Setting], float]] = {
     "link_names_a_story": lambda it: min((it.spot.image.link or "").count("-"), 6),
     "paragraphs_beside": paragraphs_beside,
     "distance_to_headline": distance_to_headline,
+    "card_story_links": lambda it: it.story_links,
     "card_text": lambda it: it.length,
     "card_linked_text": lambda it: it.linked_length,
     "card_has_caption": _inside(hints.CAPTION),

@@ -20,7 +20,7 @@ _WHOLE = re.compile(
     |(?:previous|prev|next)(?:\ {_NOUN})?|more|less|share|tweet|pin\ it|print|caption|image\ caption
     |advertisement|anzeige|werbung|publicité|publicidad|pubblicità|reklama|annonse|pr|ad|loading
     |mehr(?:\ anzeigen|\ lesen)?|weniger|weiterlesen|schließen|teilen|zurück|weiter|vis\ mer|visa\ mer|lees\ meer
-    |voir\ plus|lire\ la\ suite|fermer|ver\ más|leer\ más|suivant|précédent|pg\ \d+
+    |voir\ plus|lire\ la\ suite|fermer|ver\ más|leer\ más|suivant|précédent|pg\ \d+|\d\d?:\d\d
     |(?:画像|写真)?を?(?:クリック(?:で|して|すると))?拡大(?:する|表示|します)?|.{{0,8}}(?:画像|写真)を見る.{{0,6}}
     |(?:点击)?(?:查看|放大)(?:大图|原图|图片)?|(?:이미지|사진)\ ?(?:확대|크게)\ ?(?:보기)?""",
     re.VERBOSE,

@@ -21,7 +21,19 @@ _AMBIGUOUS = frozenset(_PICTURE_WORDS.split())
 _CLOSING = frozenset(_KIND_WORDS.split())
 """Labels of a credit only after a caption: "Map: South Asia" is a title."""
 _LABELS = _AMBIGUOUS | _CLOSING | frozenset(_CREDIT_WORDS.split())
-_QUALIFIERS = _LABELS | {"file", "stock", "header", "cover", "featured", "data", "de", "la", "top", "lead"}
+_QUALIFIERS = _LABELS | {
+    "file",
+    "stock",
+    "header",
+    "cover",
+    "featured",
+    "data",
+    "de",
+    "la",
+    "top",
+    "lead",
+    "figure",
+}
 _COMPOUND = re.compile(r"(?:symbol|archiv|arkiv|titel|presse|agentur|illustra\w+|themen)(?:foto|bild|bilde)")
 
 _AGENCY = re.compile(
@@ -134,6 +146,8 @@ def _cut(text: str, end: int, begin: int) -> tuple[str, str | None]:
         caption = f"{caption[:opened].rstrip()} {rest}"
     elif not caption and (rest := _description_after(credit)):
         caption, credit = rest, credit[: -len(rest)].rstrip(". ")
+    if label := _PHRASE.match(credit := credit.strip()):
+        credit = credit[label.end() :]
     return caption.strip(_SEPARATORS), tidy_credit(credit)
 
 
