@@ -70,8 +70,8 @@ def draw_curves(curves: Mapping[str, Sequence[Tally]], path: Path, title: str = 
     _draw_axes(pen)
     for number, ((name, tallies), colour) in enumerate(zip(curves.items(), cycle(_COLOURS))):
         points = [_point(each.recall, each.precision) for each in tallies]
-        pen.line(points, colour, 5, joint="curve")
         if points:
+            pen.line(points, colour, 5, joint="curve")
             pen.circle(points[-1], 8, colour)
         y = legend + _LINE * number
         pen.line((_LEFT, y, _LEFT + 60, y), colour, 5)

@@ -33,11 +33,11 @@ THUMBNAIL_SIDE = 208
 MAX_FILE_BYTES = 200_000_000
 MAX_PIXELS = 170_000_000
 MAX_SIDE = 65_535
-MAX_MEMORY = 310_000_000
-"""Bytes that one decode may need: 75 megapixels of PNG, 100 of progressive JPEG, 19 of WebP."""
+MAX_MEMORY = 300_000_000
+"""Bytes that one decode may need: about 70 megapixels of PNG, 90 of progressive JPEG or 18 of WebP."""
 MAX_JPEG_SCANS = 500
 
-# Pillow's peak bytes for each pixel. Naming the plugins also spares it from importing all the others.
+# Pillow's peak bytes for each colour pixel. Naming the plugins also spares it from importing the others.
 _BYTES_PER_PIXEL = {
     JpegImagePlugin.JpegImageFile.format: 4,
     PngImagePlugin.PngImageFile.format: 4,
@@ -145,7 +145,8 @@ def _decode(data: bytes, side: int | None) -> Decoded:
     factor = max(1, int(math.sqrt(width * height) / side), max(file.size) // (4 * side)) if side else 1
     held = _held_coefficients(file, data, stream.tell())
     scale = _draft(file, factor)
-    memory = held + file.width * file.height * _BYTES_PER_PIXEL.get(file.format, 4)
+    cost = _BYTES_PER_PIXEL.get(file.format or "", 4) // (4 if file.mode in ("1", "L", "P") else 1)
+    memory = len(data) + held + file.width * file.height * cost
     if max(width, height) > MAX_SIDE:
         raise RefusedError("image too large", f"{width} x {height}; the limit is {MAX_SIDE} pixels a side")
     if memory > MAX_MEMORY or width * height > MAX_PIXELS:

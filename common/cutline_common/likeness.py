@@ -16,6 +16,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cutline_common.errors import StoreError
+
 if TYPE_CHECKING:
     from cutline_common.imaging import Decoded
 
@@ -153,12 +155,14 @@ def _colour(decoded: "Decoded") -> bytes:
 @lru_cache(1024)
 def _read(fingerprint: str) -> _Print:
     data = base64.b64decode(fingerprint)
-    _, width, height, crisp, encoding, pixels = _HEADER.unpack_from(data)
+    version, width, height, crisp, encoding, pixels = _HEADER.unpack_from(data)
+    if version != _VERSION:
+        raise StoreError(f"a stored fingerprint has format {version}, and this Cutline reads {_VERSION}")
     cells = np.frombuffer(data, np.uint8, offset=_HEADER.size)
     light, colour, detail = np.split(cells, [_SIDE**2, _SIDE**2 + 2 * _COLOUR_SIDE**2])
-    steps = detail.view(np.int8).astype(np.float32).reshape(-1, _SIDE) / _DETAIL_STEPS
-    grids = light.astype(np.float32).reshape(_SIDE, _SIDE), colour.astype(np.float32), steps * np.abs(steps)
-    return _Print(width, height, crisp, encoding, pixels, *grids)
+    steps = detail.view(np.int8).reshape(-1, _SIDE) / _DETAIL_STEPS
+    grids = light.reshape(_SIDE, _SIDE), colour, steps * np.abs(steps)
+    return _Print(width, height, crisp, encoding, pixels, *(grid.astype(np.float32) for grid in grids))
 
 
 @lru_cache(256)

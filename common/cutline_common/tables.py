@@ -4,17 +4,21 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from contextlib import suppress
+from itertools import islice, product
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from w3lib.encoding import read_bom
 
 from cutline_common.errors import InputError
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 SEPARATORS = "\t,;|"
 MAX_BYTES = 500_000_000
-_TITLE_ROWS = 30
+_TITLE_LINES, _HEADER_LENGTH = 100, 65_536
 
 
 class Row(NamedTuple):
@@ -54,7 +58,7 @@ def read_rows(path: Path, separators: str = SEPARATORS) -> list[Row]:
     text = read_text(path)
     head = text[:65_536].splitlines()
     separator = max(separators, key=lambda mark: sum(mark in line for line in head))
-    return [row for row in _rows(path, text, separator) if not _is_comment(row)]
+    return list(_rows(path, text, separator))
 
 
 def read_columns(
@@ -67,34 +71,41 @@ def read_columns(
     """
     text = read_text(path)
     columns = {**required, **(optional or {})}
-    for separator in SEPARATORS:
-        rows = _rows(path, text, separator)
-        for header in islice(rows, _TITLE_ROWS):
-            places = _places(header, columns)
-            if places.keys() >= required.keys():
-                return [
-                    NamedRow(row.line, {name: _cell(row, places.get(name)) for name in columns})
-                    for row in rows
-                    if row.cells != header.cells and not _is_comment(row)
-                ]
+    lines = islice(io.StringIO(text, newline=None), _TITLE_LINES)
+    for (number, line), separator in product(enumerate(lines, 1), SEPARATORS):
+        header = tuple(map(str.strip, next(_reader(line[:_HEADER_LENGTH], separator))))
+        places = _places(header, columns)
+        if places.keys() >= required.keys():
+            return [
+                NamedRow(row.line, {name: _cell(row, places.get(name)) for name in columns})
+                for row in _rows(path, text, separator)
+                if row.line > number and row.cells != header
+            ]
     return None
 
 
+def _reader(text: str, separator: str) -> "Reader":
+    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+
+
 def _rows(path: Path, text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
+    # An open quotation mark would swallow the rest of the file in silence; it swallows this last row too.
+    reader, line = _reader(f"{text}\n\0", separator), 1
+    with suppress(csv.Error):
         for cells in reader:
-            trimmed = tuple(cell.strip() for cell in cells)
-            if any(trimmed) and not (line == 1 and cells[0].lower().startswith("sep=")):
-                yield Row(line, trimmed)
+            if cells == ["\0"]:
+                return
+            if cells and cells[-1].endswith("\0"):
+                break
+            row = Row(line, tuple(cell.strip() for cell in cells))
+            if any(row.cells) and not _is_comment(row):
+                yield row
             line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"{path}, line {line}: {error}; is a quotation mark left open?") from error
+    raise InputError(f"{path}, line {line}: a quotation mark is left open, or a cell is far too long")
 
 
-def _places(header: Row, columns: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    found = [_plain(cell) for cell in header.cells]
+def _places(header: Sequence[str], columns: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    found = [_plain(cell) for cell in header]
     places: dict[str, int] = {}
     for name, others in columns.items():
         for spelling in map(_plain, (name, *others)):
@@ -112,4 +123,6 @@ def _cell(row: Row, place: int | None) -> str:
 
 
 def _is_comment(row: Row) -> bool:
-    return row.cells[0].startswith("# ") or (row.cells[0].startswith("#") and not any(row.cells[1:]))
+    first = row.cells[0]
+    is_excel_hint = row.line == 1 and first.lower().startswith("sep=")
+    return is_excel_hint or first.startswith("# ") or (first.startswith("#") and not any(row.cells[1:]))

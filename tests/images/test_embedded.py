@@ -54,7 +54,7 @@ def test_iptc(encoding):
     )
 
 
-@pytest.mark.parametrize("format", ["JPEG", "TIFF"])
+@pytest.mark.parametrize("format", ["JPEG", "WEBP"])
 def test_exif_in_utf8_and_as_windows_writes_it(format):
     tags = {0x010E: "東京の港".encode(), 0x8298: "Port Office", 0x9C9E: "port;night\0".encode("utf-16-le")}
     assert read(format, exif=exif(tags)) == Embedded(
@@ -78,6 +78,10 @@ def test_camera_boilerplate_is_no_caption(text):
 )
 def test_a_short_real_caption_is_kept(text):
     assert read(exif=exif({0x010E: text})).caption == text
+
+
+def test_a_scan_in_tiff_has_its_description():
+    assert read("TIFF", description="The harbour") == Embedded(caption="The harbour")
 
 
 def test_a_damaged_block_spoils_no_other():

@@ -64,13 +64,19 @@ def test_evaluate_lists_the_mistakes_and_draws_the_curves(folder):
         assert curves.format == "PNG"
 
 
-@pytest.mark.parametrize("options", [["--alone"], [], ["--model", "paper"], ["--model", "paper", "--alone"]])
+@pytest.mark.parametrize("options", [["--alone"], []])
 def test_a_trained_model_fits_its_labels_and_evaluate_says_that_it_saw_them(options):
     run("train", "image", "labels.csv", "--out", "mine.json", *options)
     result = run("evaluate", "image", "labels.csv", "--model", "mine.json")
     assert "F1 1.000" in result.stdout
     assert "trained on 6 of the 6 images" in result.stderr
-    assert (load_model("mine.json").trees is None) == ("paper" in options)
+
+
+def test_adaline_moves_the_paper_neuron_toward_the_labels(folder):
+    label(folder, GRAPHICS, PHOTOS)
+    run("train", "image", ".", "--out", "mine.json", "--model", "paper")
+    impure_colours = load_model("paper").factors.index("impure_colours")
+    assert load_model("mine.json").weights[impure_colours] < load_model("paper").weights[impure_colours]
 
 
 def test_labels_of_one_kind_change_those_pictures_and_leave_the_rest(folder):

@@ -6,7 +6,10 @@ import random
 from PIL import Image, ImageDraw, ImageFont
 from skimage import data
 
-WORDS = ["harbour", "council", "report", "winter", "engine", "garden", "market", "signal", "bridge", "letter", "season", "copper", "island"]
+WORDS = (
+    *("harbour", "council", "report", "winter", "engine", "garden", "market"),
+    *("signal", "bridge", "letter", "season", "copper", "island"),
+)
 
 
 def encoded(image, format="PNG", **options):

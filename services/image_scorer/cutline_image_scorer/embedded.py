@@ -31,13 +31,14 @@ _XMP_FIELDS = [key for key in _FIELDS if isinstance(key, str)]
 
 _BOILERPLATE = re.compile(
     r"""(?ix)
-    (\S+\ ){0,3}(digital\ (still\ )?camera|dsc)(\ \S+)? | (samsung|sony|olympus|kodak|minolta)\ (csc|camera.*|dig.*)
+    (\S+\ ){0,3}(digital\ (still\ )?camera|dsc)(\ \S+)? | (samsung|sony|olympus|kodak)\ (csc|camera.*|dig.*)
     | (created|made|processed|edited|converted|generated|compressed)\ (with|by|using)\ (the\ )?
-      (gimp|vsco|adobe|photoshop|snapseed|moldiv|rookie|imagemagick|gd|accusoft|afpl|gpl|sketch|inkscape).*
-    | exif_jpeg\w* | dcim[\\/\d].* | <.*> | lead\ technologies.* | file\ written\ by.* | intel\(r\).* | creator:\ gd.*
-    | (untitled|unknown|default|screenshot|image|picture|photo|print|web|basic\ (rgb|cmyk)|camera|user|owner
-      |admin(istrator)?|picasa|none|null|n/a|my\ beautiful\ picture|copyright|cof|dav|sdr|mde|ptr|rpt|hdr|bty|nor)[\W\d]*
-    | [a-z_]{0,8}[-_ ]?\d{3,}[-_\w]* | \S+\.(jpe?g|png|gif|tiff?|psd|eps|ai|cdr|indd|pdf|dng|cr2|nef)
+      (gimp|vsco|adobe|photoshop|snapseed|moldiv|rookie|imagemagick|accusoft|afpl|gpl|sketch|inkscape).*
+    | exif_jpeg\w* | dcim[\\/\d].* | <.*> | lead\ technologies.* | file\ written\ by.* | intel\(r\).*
+    | (untitled|unknown|default|screenshot|image|img|picture|photo|print|web|layout|basic\ (rgb|cmyk)|camera
+      |user|owner|admin(istrator)?|picasa|none|null|n/a|my\ beautiful\ picture|copyright
+      |cof|dav|sdr|mde|ptr|rpt|hdr|bty|nor)[\W\d]*
+    | [-a-z_\d]*\d{3}[-a-z_\d]* | \S+\.(jpe?g|png|gif|tiff?|psd|eps|ai|cdr|indd|pdf|dng|cr2|nef)
     | [\W\d_]*
     """
 )
@@ -76,13 +77,17 @@ def embedded_text(decoded: Decoded) -> Embedded | None:
 
 
 def _clean(value: str | bytes) -> str:
-    if isinstance(value, bytes):
-        try:
-            value = value.decode()
-        except UnicodeDecodeError:
-            value = value.decode("cp1252", "replace")  # The Metadata Working Group's rule for unmarked text.
-    text = " ".join(value[:MAX_TEXT].partition("\0")[0].split())
+    text = value if isinstance(value, str) else _decoded(value)
+    text = " ".join(text[:MAX_TEXT].partition("\0")[0].split())
     return "" if len(text) < 100 and _BOILERPLATE.fullmatch(text) else text
+
+
+def _decoded(value: bytes) -> str:
+    """IPTC and EXIF rarely declare an encoding. Today's tools write UTF-8; older ones wrote Windows-1252."""
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return value.decode("cp1252", "replace")
 
 
 def _xmp(decoded: Decoded) -> Iterator[tuple[Key, str | bytes]]:

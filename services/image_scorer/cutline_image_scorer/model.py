@@ -31,7 +31,7 @@ class ImageModel(ModelFile):
     trees: Trees | None = None
     weights: tuple[FiniteFloat, ...] | None = None
     seen: tuple[str, ...] = ()
-    """The first digits of each training image's SHA-256, so that a score on those can be called what it is."""
+    """The first digits of each training image's SHA-256, to warn of a score that is taken on those."""
 
     @model_validator(mode="after")
     def _fits_its_factors(self) -> Self:

@@ -11,7 +11,7 @@ from cutline_image_scorer.measures import Measures, measure_once
 from cutline_image_scorer.model import ImageModel, NamedImage
 
 MANY_IMAGES = 200
-"""From this many on, one page would keep the other workers waiting, so its images are shared among threads."""
+"""From this many on, one page would keep the other cores idle, so its images are shared among threads."""
 MAX_THREADS = 4
 
 
