@@ -16,7 +16,18 @@ from cutline_common.index import open_index
 from cutline_common.index.records import Correction, Search
 from cutline_common.messages import GonePage
 from cutline_common.picture import Keyword
-from tests.support.pictures import add, copy_of, day, everything, only, page, shot, stored_blobs, with_blobs
+from tests.support.pictures import (
+    add,
+    copy_of,
+    day,
+    everything,
+    name_of,
+    only,
+    page,
+    shot,
+    stored_blobs,
+    with_blobs,
+)
 
 
 def cutline(*arguments):
@@ -140,3 +151,17 @@ print(json.dumps(list(sys.modules)))
 """
     loaded = json.loads(subprocess.check_output([sys.executable, "-c", code]))
     assert {"numpy", "opensearchpy", "PIL", "filelock"}.isdisjoint(loaded)
+
+
+def test_a_word_on_any_shard_is_found(opensearch_url, opensearch_place):
+    name = opensearch_place.rpartition("/")[2]
+    template = f"{opensearch_url}/_index_template/{name}"
+    settings = {"index_patterns": [f"{name}*"], "template": {"settings": {"number_of_shards": 3}}}
+    httpx.put(template, json=settings, timeout=60).raise_for_status()
+    try:
+        with open_index(opensearch_place, create=True) as index:
+            words = ["ant", "bee", "cow", "doe", "elk", "fox"]
+            add(index, page("a", *map(shot, words)))
+            assert [name_of(only(index, word)) for word in words] == words
+    finally:
+        httpx.delete(template, timeout=60)

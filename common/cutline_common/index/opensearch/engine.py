@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -21,14 +22,16 @@ from cutline_common.index.store import (
 )
 
 LEASE_SECONDS = 15
+_FREQUENCIES = "term_vectors.*.terms.*.doc_freq"
 
 
 class OpenSearchEngine:
     batch = 1000
 
-    def __init__(self, cluster: Cluster, facts: Facts) -> None:
+    def __init__(self, cluster: Cluster, facts: Facts, shards: int) -> None:
         self._cluster = cluster
         self._facts = facts
+        self._shards = shards
 
     def close(self) -> None:
         """The connections belong to the facts."""
@@ -88,15 +91,14 @@ class OpenSearchEngine:
             "term_statistics": True,
             **dict.fromkeys(("field_statistics", "positions", "offsets"), False),
         }
-        path = (
-            f"/{self._cluster.name}/_termvectors?realtime=false&filter_path=term_vectors.*.terms.*.doc_freq"
-        )
-        vectors = self._cluster.request("POST", path, body).get("term_vectors", {})
-        return {
-            (field, term): counts["doc_freq"]
-            for field, vector in vectors.items()
-            for term, counts in vector["terms"].items()
-        }
+        path = f"/{self._cluster.name}/_termvectors?realtime=false&filter_path={_FREQUENCIES}"
+        counts: Counter[tuple[str, str]] = Counter()
+        # Term statistics are those of one shard.
+        for shard in range(self._shards):
+            reply = self._cluster.request("POST", f"{path}&preference=_shards:{shard}", body)
+            for field, vector in reply.get("term_vectors", {}).items():
+                counts.update({(field, term): found["doc_freq"] for term, found in vector["terms"].items()})
+        return dict(counts)
 
 
 def _action(id: str, document: Document | None, turn: int) -> Action:

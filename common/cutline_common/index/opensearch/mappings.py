@@ -46,9 +46,9 @@ def facts_alias(cluster: Cluster) -> str:
     return f"{cluster.name}-facts"
 
 
-def identify(cluster: Cluster, create: bool) -> str:
-    """The index's own random name. An index that is missing, foreign or of another format is refused."""
-    path = f"/{cluster.name}/_mapping"
+def identify(cluster: Cluster, create: bool) -> tuple[str, int]:
+    """The index's random name and number of shards. One that is missing, foreign or newer is refused."""
+    path = f"/{cluster.name}"
     found = cluster.request("GET", path, quick=True, allow=(404,))
     if found.get("status") == 404:
         if not create:
@@ -62,7 +62,11 @@ def identify(cluster: Cluster, create: bool) -> str:
     if "cutline_format" not in meta:
         raise StoreError(f"{cluster.place} is not a Cutline index")
     store.check_format(cluster.place, meta["cutline_format"])
-    return str(meta["identity"])
+    if create:
+        # Another process may just have made it, and an alias is there before its shards have started.
+        both = f"{cluster.name},{facts_alias(cluster)}"
+        cluster.request("GET", f"/_cluster/health/{both}?wait_for_status=yellow&timeout=20s", allow=(408,))
+    return meta["identity"], int(indexes[0]["settings"]["index"]["number_of_shards"])
 
 
 def _create(cluster: Cluster, alias: str, mapping: Json) -> None:
@@ -72,6 +76,3 @@ def _create(cluster: Cluster, alias: str, mapping: Json) -> None:
     error = cluster.request("PUT", f"/{name}", body, allow=(400,)).get("error")
     if error and error["type"] != "resource_already_exists_exception":
         raise cluster.failure(400, error["reason"])
-    if error:
-        # Another process is making it too.
-        cluster.request("GET", f"/_cluster/health/{name}?wait_for_status=yellow")
