@@ -4,8 +4,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.middleware.cors import CORSMiddleware
+from fastapi.middleware.cors import CORSMiddleware
 
 from cutline_common.errors import CutlineError
 from cutline_query_api import jobs, monitoring, pictures, problems, search
@@ -21,7 +20,7 @@ def create_app(backend: Backend, settings: Settings) -> FastAPI:
         title="Cutline",
         summary="Search the pictures of web pages by the text that describes them.",
         version=version("cutline"),
-        root_path=settings.prefix,
+        max_body_size=MAX_BODY,
         docs_url=None,  # FastAPI's own two pages load their scripts from another host.
         redoc_url=None,
         redirect_slashes=False,
@@ -38,7 +37,6 @@ def create_app(backend: Backend, settings: Settings) -> FastAPI:
     for part in (pictures, jobs, monitoring):
         app.include_router(part.routes(backend))
     add_pages(app)
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
     if settings.origins:
         app.add_middleware(CORSMiddleware, allow_origins=settings.origins)
     app.add_middleware(Guard, settings=settings)

@@ -37,7 +37,7 @@ class Guard:
 
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        prefix = self._settings.prefix
+        prefix = scope["root_path"] = self._settings.prefix
         answer: ASGIApp | None = self._refusal(Headers(scope=scope))
         if scope["path"] == prefix:
             answer = answer or RedirectResponse(f"{prefix}/?{scope['query_string'].decode('latin-1')}")

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from cutline_common.index.records import Statistics
+from cutline_common.index.records import Search, Statistics
 from cutline_common.ledger.metrics import registry_of
 from cutline_common.picture import Record
 from cutline_query_api.access import has_token
@@ -38,6 +38,7 @@ def routes(backend: Backend) -> APIRouter:
     def health() -> Health:
         """200 while the index answers, and 503 while it does not."""
         backend.index.ping()
+        backend.index.search(Search(limit=0))
         return Health()
 
     @router.get("/metrics", response_class=PlainTextResponse)

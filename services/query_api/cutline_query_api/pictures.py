@@ -6,6 +6,7 @@ from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
+from cutline_common.index.picture_index import MAX_CORRECTION
 from cutline_common.index.records import Correction, Detail
 from cutline_common.picture import Record
 from cutline_query_api.access import NEEDS_TOKEN, sees_paths
@@ -15,8 +16,11 @@ from cutline_query_api.redaction import without_paths
 T = TypeVar("T")
 
 
-class NewCorrection(Correction, extra="forbid", defer_build=False):
-    """An empty `caption` means that the picture has none. A field left out is left to the models."""
+class NewCorrection(BaseModel, extra="forbid"):
+    """A field that is left out is left to the models."""
+
+    caption: str | None = Field(None, max_length=MAX_CORRECTION, description="Empty if the picture has none.")
+    is_photo: bool | None = None
 
 
 class Removal(BaseModel, extra="forbid"):
