@@ -24,6 +24,7 @@ def crawls(tmp_path):
 
 def test_workers_give_what_one_machine_gives(tmp_path, crawls, redis_url, opensearch_place):
     cutline("index", crawls, "--index", tmp_path / "alone")
+    open_index(opensearch_place, create=True).close()
     with Fleet(redis_url, opensearch_place, tmp_path) as fleet:
         fleet.start()
         cutline("index", crawls, "--index", opensearch_place, "--broker", redis_url)

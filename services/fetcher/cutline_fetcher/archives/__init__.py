@@ -25,7 +25,7 @@ KINDS = frozenset({"archive", "archived page", "archive copies"})
 class Archives:
     """Runs one job's archive tasks, from any number of threads."""
 
-    def __init__(self, job: Job, notes: Notes, blobs: Blobs, index: "PictureIndex | None" = None) -> None:
+    def __init__(self, job: Job, notes: Notes, blobs: Blobs, index: "PictureIndex | None") -> None:
         # A crawl needs `is_archive` alone, and should not wait for warcio to load.
         from cutline_fetcher.archives.copies import Copies
         from cutline_fetcher.archives.pages import PageReader
@@ -41,6 +41,3 @@ class Archives:
 
     def run(self, task: Task) -> Fetched:
         return self._runners[task.kind](task)
-
-    def close(self) -> None:
-        """No file stays open between tasks."""
