@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.special import expit
 
 from cutline_annotator.bags import Bag, Flags, Floats
 from cutline_annotator.instances import RegionModel, floored_support, log_posteriors
@@ -32,7 +33,8 @@ class Evidence:
         priors = labels.mean(axis=0, dtype=np.float32)
         if method == "paper":
             return cls(priors, RegionModel.fit_as_published(bags, labels))
-        whole = Ridge.fit(np.stack([bag.whole for bag in bags]), labels)
+        targets = labels if texts is None else labels - _first_guess(bags, texts)
+        whole = Ridge.fit(np.stack([bag.whole for bag in bags]), targets)
         return cls(priors, RegionModel.fit(bags, labels), whole, texts)
 
     def factors(self, names: Sequence[str], bags: Sequence[Bag]) -> Floats:
@@ -46,6 +48,12 @@ class Evidence:
         )
 
 
+def _first_guess(bags: Sequence[Bag], texts: Floats) -> Floats:
+    """SigLIP's untrained guess. The head learns only to correct it, which helps words with few examples."""
+    guess: Floats = expit(0.8 * siglip_part(bags) @ texts.T - 6)
+    return guess
+
+
 @dataclass
 class _Batch:
     evidence: Evidence
@@ -54,7 +62,10 @@ class _Batch:
     @cached_property
     def whole(self) -> Floats:
         assert self.evidence.whole is not None
-        return self.evidence.whole.predict(np.stack([bag.whole for bag in self.bags]))
+        learnt = self.evidence.whole.predict(np.stack([bag.whole for bag in self.bags]))
+        return (
+            learnt if self.evidence.texts is None else learnt + _first_guess(self.bags, self.evidence.texts)
+        )
 
     def pooled(self, pool: Callable[[Floats, Floats], Floats]) -> Floats:
         assert self.evidence.regions is not None

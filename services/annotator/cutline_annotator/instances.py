@@ -67,23 +67,29 @@ class RegionModel:
 
     def log_likelihoods(self, bags: Sequence[Bag]) -> list[Floats]:
         """For each bag, log p(region | word) with a row for each region and a column for each word."""
-        points = [bag.regions @ self.own + (bag.whole @ self.context - self.centre) for bag in bags]
+        points = [self._points(bag) for bag in bags]
         densities = self.gaussians.log_densities(np.concatenate(points))
         likelihoods = np.logaddexp.reduceat(densities, self.starts, axis=1)
         return np.split(likelihoods, np.cumsum([len(rows) for rows in points[:-1]], dtype=np.intp))
 
+    def leanings(self, bag: Bag, word: int) -> Floats:
+        """How far each region lies from the average region, toward the word's own regions.
 
-def log_ratios(likelihoods: Floats, priors: Floats) -> Floats:
-    """How much likelier each region is under each word than under words at large."""
-    ratios: Floats = likelihoods - logsumexp(
-        likelihoods + np.log(priors / priors.sum()), axis=1, keepdims=True
-    )
-    return ratios
+        This finds the sky better than the likelihood ratio does, which odd regions win by their oddness.
+        """
+        its = slice(*np.append(self.starts, len(self.gaussians.centres))[word : word + 2])
+        means = np.linalg.solve(self.gaussians.whiteners[its], self.gaussians.centres[its, :, None])[..., 0]
+        leanings: Floats = (self._points(bag) @ means.T).max(axis=1)
+        return leanings
+
+    def _points(self, bag: Bag) -> Floats:
+        return bag.regions @ self.own + (bag.whole @ self.context - self.centre)
 
 
 def floored_support(likelihoods: Floats, priors: Floats) -> Floats:
-    """The mean over regions of log(likelihood ratio + floor)."""
-    support: Floats = np.logaddexp(log_ratios(likelihoods, priors) / TEMPERATURE, np.log(FLOOR)).mean(axis=0)
+    """The mean over regions of log(likelihood ratio + floor). The ratio is against words at large."""
+    log_ratios = likelihoods - logsumexp(likelihoods + np.log(priors / priors.sum()), axis=1, keepdims=True)
+    support: Floats = np.logaddexp(log_ratios / TEMPERATURE, np.log(FLOOR)).mean(axis=0)
     return support
 
 

@@ -22,7 +22,7 @@ class Ridge:
     weights: Floats
 
     @classmethod
-    def fit(cls, wholes: Floats, labels: Flags) -> Self:
+    def fit(cls, wholes: Floats, labels: Flags | Floats) -> Self:
         landmarks = wholes[np.linspace(0, len(wholes) - 1, min(len(wholes), LANDMARKS)).round().astype(int)]
         sharpness = np.array(1 / max(landmarks.var(axis=0).sum(), 0.1), dtype=np.float32)
         # Normal equations square the condition number, hence double precision and the nudged diagonal.
