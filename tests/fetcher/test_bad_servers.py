@@ -108,7 +108,8 @@ def test_endless_links_end(serve, crawl, small_budgets, links):
     site.fallback = invent
     found = crawl(site.url)
     assert len(found.pages) < 200
-    assert found.reasons[("page", "crawler trap")]
+    assert found.reasons[("page", traps.TRAP)] or found.reasons[("page", traps.REPEATS)]
+    assert len([drop for drop in found.drops if not drop.routine]) <= 1
 
 
 def test_a_long_run_of_older_posts_is_no_trap(serve, crawl, small_budgets):
@@ -119,14 +120,34 @@ def test_a_long_run_of_older_posts_is_no_trap(serve, crawl, small_budgets):
     assert len(crawl(f"{site.url}/page/0").images) == 60
 
 
-def test_endless_new_pictures_meet_the_hard_limit(serve, crawl, monkeypatch):
-    monkeypatch.setattr(traps, "MAX_LINKED_PAGES", 15)
+def test_a_long_run_of_pages_with_titles_of_their_own_is_no_trap(serve, crawl, small_budgets):
+    site = serve({f"/{n}": f"<title>On {word(n)}</title><a href={n + 1}>next</a>" for n in range(60)})
+    site.routes |= {"/60": page("x.jpg"), "/x.jpg": b"x"}
+    assert len(crawl(f"{site.url}/0").images) == 1
+
+
+@pytest.mark.parametrize(("limit", "endings"), [("MAX_LINKED_PAGES", "abcd"), ("MAX_DEPTH", "a")])
+def test_endless_new_pictures_meet_a_limit_that_max_pages_lifts(serve, crawl, monkeypatch, limit, endings):
+    monkeypatch.setattr(traps, limit, 10)
     site = serve()
     site.fallback = lambda h: reply(
-        h.path.encode() if "jpg" in h.path else page(f"{h.path}.jpg", links=[f"{h.path}x"])
+        h.path.encode() if "jpg" in h.path else page(f"{h.path}.jpg", links=[h.path + end for end in endings])
     )(h)
     found = crawl(f"{site.url}/x")
-    assert (len(found.pages), found.reasons) == (16, {("page", "too many pages"): 1})
+    assert (len(found.pages), set(found.reasons)) == (11, {("page", traps.TOO_MANY)})
+    assert len(crawl(f"{site.url}/x", max_pages=13).pages) == 13
+
+
+def test_a_wide_trap_queues_few_links_and_leaves_room_for_real_pages(
+    serve, crawl, small_budgets, monkeypatch
+):
+    monkeypatch.setattr(traps, "MAX_LINKED_PAGES", 60)
+    site = serve({f"/{n}": page(f"{n}.jpg", links=[n + 1, "/shop/"]) for n in range(15)})
+    site.routes |= {f"/{n}.jpg": b"%d" % n for n in range(15)} | {"/15": page()}
+    site.fallback = lambda h: reply(page(links=[f"{h.path}{n}-" for n in range(20)]))(h)
+    found = crawl(f"{site.url}/0")
+    assert len(found.images) == 15
+    assert len(found.pages) + found.reasons[("page", traps.TRAP)] <= 1 + 2 * 60
 
 
 def test_a_host_whose_images_all_fail_is_given_up_but_its_pages_are_not(serve, crawl, impatient, monkeypatch):

@@ -100,6 +100,11 @@ def test_a_picture_without_bytes_is_kept_and_counted(serve, crawl):
     assert found.reasons == {("image", "HTTP 404"): 1, ("image", "not an image"): 1}
 
 
+def test_an_image_that_many_pages_lack_is_counted_for_each_and_listed_once(serve, crawl):
+    found = crawl(serve(dict.fromkeys(["/", "/a", "/b"], page("lost.jpg", links="ab"))).url)
+    assert sorted(drop.routine for drop in found.drops) == [False, True, True]
+
+
 def test_a_picture_inside_the_page_needs_no_request(serve, crawl):
     site = serve(
         {"/": page(f"data:image/jpeg;base64,{base64.b64encode(photo(1)).decode()}", caption="Hills.")}

@@ -47,22 +47,18 @@ def test_a_page_reads_nothing_outside_its_folder(crawl, serve, tmp_path):
     os.mkfifo(site / "pipe.html")
     found = crawl(site)
     assert (found.names, set(hashes(found)), server.paths) == (["p.html"], {None}, [])
-    assert found.reasons[("image", "outside the folder")] == 2
+    assert found.reasons[("image", "outside the folder")] == 6
     assert found.reasons[("page", "not a regular file")] == 1
 
 
-def test_a_named_file_finds_its_images_beside_and_above_it(crawl, tmp_path):
-    body = page("../img/x.jpg", "/img/x.jpg", "../notes.txt", "../../far.jpg", links=["q.html"])
-    write(tmp_path, {"site/a/p.html": body, "site/a/q.html": page(), "site/img/x.jpg": b"x", "far.jpg": b"f"})
-    write(tmp_path, {"site/notes.txt": "private"})
-    assert hashes(crawl(tmp_path / "site/a/p.html")) == [digest(b"x"), digest(b"x"), None, None]
-    assert crawl(tmp_path / "site/a/p.html", depth=1).names == ["p.html", "q.html"]
-
-
-def test_a_download_cannot_read_the_rest_of_a_home_folder(crawl, tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    write(tmp_path, {"Downloads/p.html": page("../Pictures/me.jpg"), "Pictures/me.jpg": b"me"})
-    assert hashes(crawl(tmp_path / "Downloads/p.html")) == [None]
+def test_a_named_file_reads_only_its_own_folder(crawl, tmp_path):
+    body = page("img/x.jpg", "/img/x.jpg", "../mine/me.jpg", links=["q.html", "../index.html"])
+    write(tmp_path, {"saved/p.html": body, "saved/q.html": page(), "saved/img/x.jpg": b"x"})
+    write(tmp_path, {"mine/me.jpg": b"me", "index.html": page()})
+    found = crawl(tmp_path / "saved/p.html", depth=1)
+    assert (found.names, hashes(found)) == (["p.html", "q.html"], [digest(b"x"), digest(b"x"), None])
+    assert found.images[2].url == (tmp_path / "mine/me.jpg").as_uri()
+    assert found.reasons == {("image", "outside the folder"): 1}
 
 
 @pytest.mark.parametrize(
@@ -81,7 +77,7 @@ def test_a_base_url_names_pages_and_images(crawl, tmp_path, source, base_url, ur
     found = crawl(tmp_path / source, base_url=base_url)
     assert list(found.pages) == [url]
     assert found.images[0].url == f"{url.rpartition('/')[0]}/x.jpg"
-    assert hashes(found) == [digest(b"x"), digest(b"y"), None]
+    assert hashes(found) == [digest(b"x"), None if source else digest(b"y"), None]
 
 
 @pytest.mark.parametrize(

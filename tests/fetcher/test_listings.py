@@ -123,6 +123,18 @@ def test_robots_names_a_sitemap_whose_pictures_join_their_page(serve, crawl):
     assert crawl(site.url, depth=1).names == crawl(site.url, max_pages=2).names == ["", "gallery"]
 
 
+def test_the_start_page_gets_its_listed_pictures_too(serve, crawl):
+    site = serve({"/": redirect("/home"), "/home": page(links=["a"]), "/a": page(), "/x.jpg": b"x"})
+    image = f"<image:image><image:loc>{site.url}/x.jpg</image:loc></image:image>"
+    site.routes["/map.xml"] = text(sitemap(f"{site.url}/home", extra=image), "text/xml")
+    site.routes["/robots.txt"] = text("Sitemap: /map.xml")
+    found = crawl(site.url)
+    assert (found.names, found.drops) == (["a", "home"], [])
+    assert found.pages[f"{site.url}/home"].images[0].sha256
+    assert len(site.paths) == len(set(site.paths))
+    assert crawl(f"{site.url}/map.xml").names == ["home"]
+
+
 def test_a_cut_off_sitemap_gives_what_it_has_and_fails_as_a_source(serve, crawl, tmp_path):
     site = serve({"/a": page()})
     found = crawl(write(tmp_path, {"map.xml": sitemap(f"{site.url}/a", A)[:-30]}) / "map.xml")

@@ -12,6 +12,7 @@ from cutline_common.index import open_index
 from tests.support import fetching
 from tests.support.awkward_server import hang_up, redirect, reply, text
 from tests.support.fetching import write
+from tests.support.fleet import Fleet
 from tests.support.sites import photo
 
 page = partial(fetching.page, caption="A heron waits beside the harbour, as seen in {}.")
@@ -43,7 +44,8 @@ def album(serve, names):
     return site
 
 
-def test_an_unchanged_site_sends_no_image_again(serve, index):
+def test_an_unchanged_site_sends_no_image_again(serve, folder_index):
+    index = folder_index
     site = album(serve, ["a", "bare", "hop"])
     site.routes["/bare.jpg"] = reply(photo(7), validators=False)
     site.routes |= {"/hop.jpg": redirect("/end.jpg"), "/end.jpg": photo(8)}
@@ -57,7 +59,45 @@ def test_an_unchanged_site_sends_no_image_again(serve, index):
     assert sorted(site.sent) == ["/a.jpg", "/bare.jpg", "/end.jpg"]
 
 
-def test_each_kind_of_change(serve, index):
+def test_an_image_without_validators_is_fetched_again_when_its_page_changes(serve, folder_index):
+    site = album(serve, ["a"])
+    for seed in (1, 2):
+        site.routes |= {"/a": page("/a.jpg") + f"Week {seed}", "/a.jpg": reply(photo(seed), validators=False)}
+        folder_index.add(site.url)
+        assert pictures(folder_index)["a"].sha256 == digest(photo(seed))
+
+
+def test_images_that_redirect_to_one_old_file_do_not_get_each_others_pixels(serve, folder_index):
+    site = album(serve, ["a", "b"])
+    folder_index.add(site.url)
+    site.routes |= {"/a.jpg": redirect("/old"), "/b.jpg": redirect("/old"), "/old": reply(status=304)}
+    folder_index.add(site.url)
+    assert {hit.sha256 for hit in pictures(folder_index).values()} == {digest(photo(0)), digest(photo(1))}
+
+
+@pytest.fixture
+def workers_index(redis_url, opensearch_place, tmp_path):
+    with (
+        Fleet(redis_url, opensearch_place, tmp_path) as fleet,
+        cutline.Index(opensearch_place, broker=redis_url) as opened,
+    ):
+        fleet.start()
+        yield opened
+
+
+def test_each_kind_of_change_on_one_machine(serve, folder_index):
+    check_each_kind_of_change(serve, folder_index)
+
+
+def test_changes_and_an_expired_login_on_workers_and_opensearch(serve, workers_index):
+    site, before = check_each_kind_of_change(serve, workers_index)
+    site.routes, site.fallback = {"/": site.routes["/"]}, reply(status=403)
+    status = workers_index.add(site.url)
+    assert set(pictures(workers_index)) == set(before)
+    assert "locked out" in {tally.reason for tally in status.skipped}
+
+
+def check_each_kind_of_change(serve, index):
     stay = ["same", "reworded", "replaced", "moved", "down", "dropped", "image-down", "unlinked"]
     leave = [
         "deleted",
@@ -92,13 +132,16 @@ def test_each_kind_of_change(serve, index):
         "/merged": redirect("/"),
         "/vanished": reply(status=404),
     }
+    site.sent.clear()
     index.add(site.url)
+    assert [path for path in site.sent if path.endswith(".jpg")] == ["/replaced.jpg"]
     after = pictures(index)
     assert set(after) == set(stay)
     assert [hit.url for hit in index.search("kingfisher")] == [f"{site.url}/reworded.jpg"]
     assert after["replaced"].sha256 == digest(photo(99))
     assert after["moved"].pages == (f"{site.url}/new-home",)
     assert after["image-down"].sha256 == before["image-down"].sha256
+    return site, after
 
 
 def test_an_outage_an_expired_login_or_a_short_run_removes_nothing(serve, folder_index):
@@ -176,6 +219,13 @@ def test_a_folder_follows_its_files(index, tmp_path):
     os.utime(write(folder, files) / "b.html", (0, 86400))
     index.add(folder)
     assert set(pictures(index)) == {"a", "b"}
+
+
+def test_a_new_base_url_leaves_no_old_address(folder_index, tmp_path):
+    folder = write(tmp_path / "site", {"a.html": page("a.jpg"), "a.jpg": photo(1)})
+    folder_index.add(folder)
+    assert not folder_index.add(folder, base_url="https://museum.test/").problems
+    assert pictures(folder_index)["a"].pages == ("https://museum.test/a.html",)
 
 
 def test_a_login_box_on_every_page_is_no_login_wall(serve, folder_index):

@@ -21,6 +21,9 @@ JAPANESE = "富士山の写真です。朝の光の中で撮影しました。"
         ("北京的照片".encode("gb2312"), "text/html; charset=GB2312", "北京的照片"),
         (JAPANESE.encode("shift_jis"), None, JAPANESE),
         ("Le café près du château".encode("cp1252"), None, "Le café près du château"),
+        ("北京的照片".encode("gb2312"), None, "北京的照片"),
+        ("Вид на Кремль с реки".encode("koi8_r"), None, "Вид на Кремль с реки"),
+        ("Le café près du thé".encode()[:-1], None, "Le café près du th�"),
         (codecs.BOM_UTF8 + "<meta charset=latin1>café".encode(), None, "café"),
         ("<p>café".encode("utf-16"), "text/html", "café"),
         ("<meta charset=utf-8>café ".encode() + b"\xc3 noir", None, "café � noir"),
@@ -69,7 +72,7 @@ def test_links():
         URL,
     )
     assert page.links == tuple(f"https://example.org/{path}" for path in ("a/menu.html", "a/b.html", "f"))
-    assert [image.urls for image in page.image_links] == [("https://example.org/a/g.jpg",)]
+    assert [image.urls for image in page.images if image.is_link] == [("https://example.org/a/g.jpg",)]
 
 
 def test_the_head():

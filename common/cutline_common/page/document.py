@@ -33,17 +33,12 @@ class Page:
     def links(self) -> tuple[str, ...]:
         """Where links and frames lead, each once, without `nofollow` links and image files."""
         references = dict.fromkeys(
-            element.get("href" if element.tag in ("a", "area") else "src", "")
+            element.get("href" if element.tag in ("a", "area") else "src", "").partition("#")[0]
             for element in self.root.iter("a", "area", "frame", "iframe")
             if "nofollow" not in element.get("rel", "").lower()
         )
         urls = (resolve(self.base_url, reference) for reference in references if reference)
         return tuple(dict.fromkeys(url for url in urls if url and not is_image_file(url)))
-
-    @cached_property
-    def image_links(self) -> tuple[PageImage, ...]:
-        """The pictures that are not shown, but linked to from text."""
-        return tuple(image for image in self.images if image.is_link)
 
     @cached_property
     def canonical(self) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING
 
 from cutline_common.blobs import Blobs
@@ -37,6 +38,13 @@ class Context:
         if self.index is None or not urls:
             return set()
         return {url for url, removed in zip(urls, self.index.is_removed(urls), strict=True) if removed}
+
+    def first_seen(self, keys: Sequence[str]) -> list[str]:
+        """Those of the keys that no task of the job has given before."""
+        taken = self.notes.reserve(keys) if keys else []
+        if new := list(compress(keys, taken)):
+            self.notes.write(dict.fromkeys(new, "1"))
+        return new
 
     def may_go_deeper(self, depth: int) -> bool:
         return self.job.depth is None or depth < self.job.depth

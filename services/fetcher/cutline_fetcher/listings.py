@@ -12,6 +12,7 @@ from cutline_fetcher.sources import web_address
 from cutline_fetcher.tasks import BATCH, Trail, page_task, refusal, sitemap_task, skipped
 from cutline_fetcher.url_lists import list_entries
 from cutline_fetcher.web.guard import origin_of, site_key
+from cutline_fetcher.web.traps import first_linked
 
 MAX_SITEMAP_NESTING = 4
 MAX_SITEMAPS = 50_000
@@ -32,6 +33,8 @@ def expand(context: Context, task: Task, trail: Trail, kind: Kind, data: bytes) 
         if task.kind == "path":
             context.notes.write({f"home:{origin_of(each.url)}": "1" for _, each in tasks})
         context.notes.add([each for _, each in tasks])
+        if trail.follow:
+            first_linked(context, [each.url for _, each in tasks])  # So that links to them use up no limit.
         refused = [each for _, each in outcomes if isinstance(each, Drop)]
         addresses += len(tasks) + sum(drop.routine for drop in refused)
         drops += refused

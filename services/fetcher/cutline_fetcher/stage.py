@@ -11,6 +11,7 @@ from cutline_common.messages import Fetched, Job, Task
 from cutline_fetcher.context import Context
 from cutline_fetcher.local.pages import LocalPages
 from cutline_fetcher.local.paths import expand_path
+from cutline_fetcher.repeats import told_once
 from cutline_fetcher.revisits import revisit_known_pages
 from cutline_fetcher.tasks import refusal
 from cutline_fetcher.web.lockouts import settle
@@ -50,6 +51,10 @@ class Fetcher:
 
     async def fetch(self, task: Task) -> Fetched:
         """Raises TransientError if the task should be tried again. Any other refusal is one of the drops."""
+        fetched = await self._run(task)
+        return fetched.model_copy(update={"drops": told_once(self._context, fetched.drops)})
+
+    async def _run(self, task: Task) -> Fetched:
         try:
             match task.kind:
                 case "page" | "sitemap":

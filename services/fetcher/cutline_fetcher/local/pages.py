@@ -2,7 +2,6 @@
 
 from datetime import UTC, datetime
 from functools import lru_cache
-from pathlib import Path
 
 from cutline_common.errors import RefusedError
 from cutline_common.messages import Drop, Fetched, FetchedImage, FetchedPage, Task
@@ -24,7 +23,7 @@ class LocalPages:
 
     def _site(self, source: str) -> LocalSite:
         job = self._context.job
-        return LocalSite(Path(source), job.base_url, alone=len(job.sources) == 1)
+        return LocalSite(source, job.base_url, alone=len(job.sources) == 1)
 
     def run(self, task: Task) -> Fetched:
         context, site, trail = self._context, self.site(task.source), Trail.of(task)
@@ -32,6 +31,8 @@ class LocalPages:
             return Fetched(drops=(skipped(task.url, "removed"),))
         if not trail.named and not context.patterns.allows_page(task.url):
             return Fetched(drops=(skipped(task.url, "excluded"),))
+        if not site.has_address(task.url) and site.is_present():  # An earlier run had another --base-url.
+            return Fetched(gone=context.gone(task.url))
         try:
             data, modified = site.read(task.url, MAX_DOCUMENT_BYTES)
         except RefusedError as error:

@@ -31,11 +31,11 @@ def expand_path(context: Context, task: Task, site: LocalSite) -> Fetched:
         return _expand_folder(context, task, site)
     if not PAGE_NAME.search(path.name) and os.path.isfile(path) and _is_archive(path):  # noqa: PTH113
         return Fetched(tasks=(chore("archive", task.url, task.source),))
-    data = unpacked(read_file(path, MAX_DOCUMENT_BYTES)[0])
+    data = unpacked(read_file(task.url, MAX_DOCUMENT_BYTES)[0])
     kind = kind_of(data)
     if kind == "page" or (kind == "text" and PAGE_NAME.search(path.name)):
         trail = Trail(named=True, follow=context.job.depth is not None)
-        page = file_task(context.job, site.url_of(path), task.source, 0, trail)
+        page = file_task(context.job, site.url_of(task.url), task.source, 0, trail)
         return Fetched(tasks=(page, revisit(task.source, "file")))
     if kind == "other":
         raise RefusedError(
@@ -58,7 +58,7 @@ def _expand_folder(context: Context, task: Task, site: LocalSite) -> Fetched:
     tasks = (
         chore("archive", str(path), task.source)
         if ARCHIVE_NAME.search(path.name)
-        else file_task(context.job, site.url_of(path), task.source, 0, Trail())
+        else file_task(context.job, site.url_of(str(path)), task.source, 0, Trail())
         for path in _readable_files(Path(task.url), context.blobs.place, drops)
     )
     found = 0

@@ -48,6 +48,7 @@ class _Search:
     picture: Wanted
     page_access: Access
     earlier: Mapping[str, FetchedImage]
+    page_changed: bool
     failures: list[_Outcome] = field(default_factory=list)
     hops: list[tuple[str, Access]] = field(default_factory=list)
     found: FetchedImage | None = None
@@ -64,6 +65,12 @@ class _Search:
     @property
     def next(self) -> tuple[str, Access]:
         return self.hops[-1] if self.hops else (self.version, self.page_access)
+
+    @property
+    def key(self) -> str:
+        """Many images may redirect to one stand-in, whose "not modified" must not give one's bytes to all."""
+        earlier = self.earlier.get(self.version) if self.hops else None
+        return f"image:{self.next[0]} {earlier.sha256 if earlier else ''}"
 
     def advance(self, outcome: _Outcome, access: Access) -> None:
         earlier = self.earlier.get(self.version)
@@ -103,12 +110,14 @@ class Downloads:
         self._session = session
 
     async def images(
-        self, pictures: list[Wanted], access: Access, earlier: FetchedPage | None
+        self, pictures: list[Wanted], access: Access, earlier: FetchedPage | None, html: str
     ) -> tuple[list[FetchedImage], list[Drop]]:
+        """`earlier` is the page as the index has it, and `html` is the key of its markup now."""
         if not self._context.job.pixels:
             return [picture.without_bytes() for picture in pictures], []
         known = {image.url: image for image in earlier.images if image.sha256} if earlier else {}
-        searches = [_Search(picture, access, known) for picture in pictures]
+        changed = earlier is None or earlier.html != html
+        searches = [_Search(picture, access, known, changed) for picture in pictures]
         for search in searches:
             if search.picture.inline is not None:
                 search.found = self._context.inline(search.picture)
@@ -121,28 +130,31 @@ class Downloads:
     async def _step(self, batch: list[_Search]) -> None:
         permits = await together([self._permit(search) for search in batch])
         allowed = [(search, permit) for search, permit in zip(batch, permits, strict=True) if permit]
-        work = {_key(permit): (permit, search.earlier.get(search.version)) for search, permit in allowed}
+        work = {search.key: (permit, search) for search, permit in allowed}
 
         async def download(key: str) -> str:
-            return (await self._download(*work[key])).model_dump_json(exclude_defaults=True)
+            permit, search = work[key]
+            return (await self._download(permit, self._stored(search))).model_dump_json(exclude_defaults=True)
 
         notes = await self._session.once.each(work, download)
         for search, permit in allowed:
-            search.advance(_Outcome.model_validate_json(notes[_key(permit)]), permit.route.access)
+            search.advance(_Outcome.model_validate_json(notes[search.key]), permit.route.access)
 
     async def _permit(self, search: _Search) -> Permit | None:
+        """None if the search has moved on without a request."""
         url, access = search.next
         try:
-            return await self._session.permit(url, access)
+            permit = await self._session.permit(url, access)
         except RefusedError as error:
             search.advance(_failure(error), access)
             return None
+        # With no validators, the only sign of a new image is a change in its page.
+        if not search.page_changed and (stored := self._stored(search)) and not stored.validators:
+            search.advance(_Outcome(sha256=stored.sha256, no_ai=stored.no_ai), access)
+            return None
+        return permit
 
     async def _download(self, permit: Permit, earlier: FetchedImage | None) -> _Outcome:
-        if earlier and not self._has_bytes(earlier):
-            earlier = None
-        if earlier and not earlier.validators:
-            return _Outcome(sha256=earlier.sha256, no_ai=earlier.no_ai)
         try:
             reply = await self._persist(
                 permit, _ASK._replace(validators=earlier.validators if earlier else None)
@@ -175,13 +187,11 @@ class Downloads:
             return await self._persist(permit, ask, tries - 1)
         return reply
 
-    def _has_bytes(self, image: FetchedImage) -> bool:
+    def _stored(self, search: _Search) -> FetchedImage | None:
+        """The image as an earlier run found it, if the store still has all that this job needs of it."""
+        image = search.earlier.get(search.version)
         shelf: Shelf = "originals" if self._context.job.keep_originals else "measures"
-        return image.sha256 is not None and self._context.blobs.has(shelf, image.sha256)
-
-
-def _key(permit: Permit) -> str:
-    return f"image:{permit.route.url}"
+        return image if image and image.sha256 and self._context.blobs.has(shelf, image.sha256) else None
 
 
 def _failure(error: RefusedError) -> _Outcome:

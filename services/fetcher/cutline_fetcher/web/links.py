@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 
 from cutline_common.errors import RefusedError
-from cutline_common.messages import Task
+from cutline_common.messages import Drop, Task
 from cutline_fetcher.context import Context
 from cutline_fetcher.documents import may_be_page
 from cutline_fetcher.tasks import Trail, is_web, page_task, sitemap_task
+from cutline_fetcher.web import traps
 from cutline_fetcher.web.guard import site_key
 from cutline_fetcher.web.reply import MAX_REDIRECTS
 
@@ -36,20 +37,24 @@ class Links:
         self._context = context
         self._owed: set[str] = set()
 
-    def follow(self, task: Task, links: Sequence[str], trail: Trail, least_phase: int) -> None:
+    def follow(self, task: Task, links: Sequence[str], trail: Trail, least_phase: int) -> list[Drop]:
         """`trail` is that of the linked pages."""
         site, job = site_key(task.url), self._context.job
         new = [link for link in links if link not in self._owed and is_web(link) and site_key(link) == site]
-        tasks = [
-            page_task(job, url, task.source, task.depth + 1, trail, least_phase)
+        urls = [
+            url
             for url in dict.fromkeys(map(plain, new))
             if may_be_page(url) and not (job.headers and _LOG_OUT.search(url))
         ]
-        if tasks:
-            self._context.notes.add(tasks)
+        urls, refused = traps.ration(self._context, task, urls, trail)
+        if urls:
+            self._context.notes.add(
+                [page_task(job, url, task.source, task.depth + 1, trail, least_phase) for url in urls]
+            )
         if len(self._owed) > _REMEMBERED_LINKS:
             self._owed.clear()
         self._owed.update(new)
+        return [Drop(what="page", url=url, reason=traps.TOO_MANY) for url in refused]
 
 
 def redirect_task(context: Context, task: Task, target: str, inside: bool) -> Task:

@@ -8,7 +8,7 @@ from cutline_common.errors import RefusedError, TransientError
 from cutline_common.messages import Fetched, FetchedPage, Task
 from cutline_common.urls import resolve
 from cutline_fetcher.context import Context
-from cutline_fetcher.documents import ARCHIVE_NAME
+from cutline_fetcher.documents import ARCHIVE_NAME, may_be_page
 from cutline_fetcher.reading import Reading
 from cutline_fetcher.tasks import Trail, page_task, refusal, sitemap_task, skipped
 from cutline_fetcher.web import lockouts, traps
@@ -16,7 +16,7 @@ from cutline_fetcher.web.downloads import Downloads
 from cutline_fetcher.web.guard import Access, Route, site_key
 from cutline_fetcher.web.links import OFF_SITE, Links, redirect_task
 from cutline_fetcher.web.robots import FORBIDDEN
-from cutline_fetcher.web.session import Session
+from cutline_fetcher.web.session import Permit, Session
 from cutline_fetcher.web.visits import Visit, Visits
 
 NOT_A_PAGE = "not a page"
@@ -24,7 +24,7 @@ LOGIN = "asks for a login"
 _TRIES = 3
 _GONE = ("HTTP 404", "HTTP 410", FORBIDDEN)
 _LOCKED = ("HTTP 401", "HTTP 403", "HTTP 451", LOGIN)
-_ROUTINE = (FORBIDDEN, NOT_A_PAGE, OFF_SITE, traps.TRAP, "excluded", "removed")
+_ROUTINE = (FORBIDDEN, NOT_A_PAGE, OFF_SITE, traps.REPEATS, "excluded", "removed")
 
 
 class WebPages:
@@ -68,6 +68,8 @@ class WebPages:
         context = self._context
         removed = self._screen(task, trail)
         permit = await self._session.permit(task.url, Access(trail.home, trail.inside))
+        if not removed and (first := await self._sitemaps_first(task, trail, permit)):
+            return Fetched(tasks=first)
         earlier = context.earlier(task.url)
         if task.kind == "sitemap":
             visit = await self._visits.request(permit, None, follow=False)
@@ -85,7 +87,8 @@ class WebPages:
         else:
             fetched = await self._page(task, permit.route, visit, visit.reading, earlier)
         onward = await self._onward(task, trail, permit.route, visit.reading, fetched.page)
-        return fetched.model_copy(update={"tasks": (*fetched.tasks, *onward)})
+        tasks, drops = (*fetched.tasks, *onward.tasks), (*fetched.drops, *onward.drops)
+        return Fetched(page=fetched.page, tasks=tasks, gone=fetched.gone, drops=drops)
 
     def _screen(self, task: Task, trail: Trail) -> bool:
         """Raise for a page not to request. A start page that was removed is still read for its links."""
@@ -96,11 +99,11 @@ class WebPages:
             raise RefusedError("remote archive", "download it, and name the file")
         if not trail.named and not context.patterns.allows_page(task.url):
             raise RefusedError("excluded")
+        if trail.parent:
+            traps.admit(context, task.url, trail)
         removed = bool(context.removed([task.url]))
         if removed and not (trail.named and context.may_go_deeper(task.depth)):
             raise RefusedError("removed")
-        if trail.parent:
-            traps.admit(context.notes, task.url, trail, budgeted=context.job.max_pages is None)
         return removed
 
     def _redirected(self, task: Task, route: Route, target: str) -> Fetched:
@@ -144,11 +147,12 @@ class WebPages:
             drop = skipped(url, "duplicate", f"its canonical address is {original.url}")
             return Fetched(tasks=(original,), gone=context.gone(url), drops=(drop,))
         pictures, unwanted = context.permitted(reading.pictures)
-        images, failed = await self._downloads.images(pictures, route.access, earlier)
+        html = context.blobs.put_html(url, visit.html)
+        images, failed = await self._downloads.images(pictures, route.access, earlier, html)
         page = FetchedPage(
             url=url,
             base_url=url,
-            html=context.blobs.put_html(url, visit.html),
+            html=html,
             captured_at=datetime.now(UTC),
             source=task.source,
             depth=task.depth,
@@ -175,26 +179,38 @@ class WebPages:
 
     async def _onward(
         self, task: Task, trail: Trail, route: Route, reading: Reading, page: FetchedPage | None
-    ) -> list[Task]:
+    ) -> Fetched:
         context, tasks = self._context, []
         if reading.refresh and not reading.pictures and not reading.opt_outs.no_follow:
             with suppress(RefusedError):  # Pages refresh to themselves, and the page itself was read.
                 tasks.append(redirect_task(context, task, reading.refresh, route.access.inside))
         if not trail.follow:
-            return tasks
+            return Fetched(tasks=tuple(tasks))
         images = page.images if page else ()
         linked = Trail(
             follow=True,
             home=trail.home,
             inside=route.access.inside,
-            barren=traps.barren_run(context.notes, task.url, trail, images, context.job.pixels),
+            barren=traps.barren_run(context, task.url, trail, reading.title, images),
             parent=traps.shape_of(task.url),
         )
-        sitemaps = await self._sitemaps(task, route) if trail.named and context.job.depth is None else []
-        self._links.follow(task, reading.links, linked, least_phase=1 if sitemaps else 0)
-        return [*tasks, *sitemaps]
+        sitemaps = await self._sitemaps(task, trail, route)
+        drops = self._links.follow(task, reading.links, linked, least_phase=1 if sitemaps else 0)
+        return Fetched(tasks=(*tasks, *sitemaps), drops=tuple(drops))
 
-    async def _sitemaps(self, task: Task, route: Route) -> list[Task]:
+    async def _sitemaps_first(self, task: Task, trail: Trail, permit: Permit) -> tuple[Task, ...]:
+        """Put a start page off until the sitemaps are read, since they may list pictures for it."""
+        sitemaps = [] if task.phase else await self._sitemaps(task, trail, permit.route)
+        if not sitemaps or not may_be_page(task.url):
+            return ()
+        saved = (await self._visits.peek(permit)).saved
+        later = task.model_copy(update={"key": f"front:{task.url}", "phase": 1})
+        return (*sitemaps, later) if saved and saved.html else ()
+
+    async def _sitemaps(self, task: Task, trail: Trail, route: Route) -> list[Task]:
+        """Those that robots.txt names, for the start page of a crawl with no `depth`."""
+        if not trail.named or self._context.job.depth is not None:
+            return []
         trail = Trail(inside=route.access.inside, site=site_key(task.url))
         urls = (resolve(task.url, each) for each in (await self._session.robots.rules(route)).sitemaps)
         return [sitemap_task(self._context.job, url, task.source, trail) for url in urls if url]

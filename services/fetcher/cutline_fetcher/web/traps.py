@@ -1,8 +1,11 @@
 """An end to endless links: calendars, faceted filters, paths that repeat.
 
-A page is barren if it brings no picture that is new to the job. A link at the end of several barren pages
-in a row is a suspect, and a site has a budget of suspects, in all and for each shape of address. A new
-picture refills the budgets that led to it, so a blog's long run of "older posts" pages is never cut.
+A page is barren if it brings no picture that is new to the job, and a link at the end of two barren pages
+in a row is a suspect. A site has a budget of suspects, in all and for each shape of address. A new picture
+refills the budgets that led to it, so a blog's long run of "older posts" pages is never cut. A trap differs
+from page to page in its numbers and a real site in its words, so a page with a new title costs a tenth.
+
+Nothing tells a trap that invents pictures from a large site. Only the limits on all links end it.
 """
 
 import re
@@ -10,18 +13,24 @@ from collections import Counter
 from collections.abc import Sequence
 
 from cutline_common.errors import RefusedError
-from cutline_common.ledger.notes import Notes
-from cutline_common.messages import FetchedImage
+from cutline_common.messages import FetchedImage, Task
 from cutline_common.urls import path_of
+from cutline_fetcher.context import Context
 from cutline_fetcher.tasks import Trail
 from cutline_fetcher.web.guard import site_key
 
-TRAP = "crawler trap"
-SUSPECT_AFTER = 3
+# The summary shows reasons alone, so these say what to do.
+TRAP = "crawler trap; if it is not one, give --max-pages"
+TOO_MANY = "too many linked pages; --max-pages reads more"
+REPEATS = "path repeats itself"
+
+SUSPECT_AFTER = 2
 SHAPE_BUDGET = 1000
 SITE_BUDGET = 3000
 MAX_REPEATS = 5
-MAX_LINKED_PAGES = 1_000_000
+MAX_DEPTH = 2000
+MAX_LINKED_PAGES = 100_000
+_COST = 10
 
 
 def shape_of(url: str) -> str:
@@ -30,32 +39,52 @@ def shape_of(url: str) -> str:
     return f"{re.sub('[0-9]+', '0', folder[:40]) if slash else ''}/{'?' if '?' in url else ''}"
 
 
-def admit(notes: Notes, url: str, trail: Trail, budgeted: bool) -> None:
+def ration(context: Context, task: Task, links: list[str], linked: Trail) -> tuple[list[str], list[str]]:
+    """A page's links to queue, and those refused. Suspects are counted apart, so they crowd nothing out."""
+    if context.job.max_pages is not None or not links:
+        return links, []
+    new = first_linked(context, links)
+    pool = f"linked:{site_key(task.url)}:{_is_suspect(context, linked)}"
+    excess = context.notes.increment(pool, len(new)) - MAX_LINKED_PAGES
+    if excess <= 0 and task.depth < MAX_DEPTH:
+        return links, []  # Not `new` alone: this task may have been killed before it queued them.
+    room = max(0, len(new) - excess) if task.depth < MAX_DEPTH else 0
+    return new[:room], new[room:]
+
+
+def first_linked(context: Context, urls: Sequence[str]) -> list[str]:
+    """Those that no link or sitemap has given before."""
+    return [key.removeprefix("link:") for key in context.first_seen([f"link:{url}" for url in urls])]
+
+
+def admit(context: Context, url: str, trail: Trail) -> None:
     """Raise if a page that a link led to is not worth a request."""
-    site = site_key(url)
     if max(Counter(filter(None, path_of(url).split("/"))).values(), default=0) > MAX_REPEATS:
-        raise RefusedError(TRAP, "the path repeats itself")
-    if not budgeted:
-        return
-    if trail.barren >= SUSPECT_AFTER and (
-        notes.increment(f"barren:{site}:{shape_of(url)}") > SHAPE_BUDGET
-        or notes.increment(f"barren:{site}") > SITE_BUDGET
-    ):
-        raise RefusedError(
-            TRAP, "too many pages like it brought no new picture; --max-pages lifts this limit"
-        )
-    if notes.increment(f"linked:{site}") > MAX_LINKED_PAGES:
-        raise RefusedError("too many pages", f"over {MAX_LINKED_PAGES:,} on one site; --max-pages lifts this")
+        raise RefusedError(REPEATS)
+    for key, budget in _budgets(url).items() if _is_suspect(context, trail) else ():
+        if context.notes.increment(key, _COST) > budget * _COST:
+            raise RefusedError(TRAP, "a long run of pages like it brought no new picture")
 
 
-def barren_run(notes: Notes, url: str, trail: Trail, images: Sequence[FetchedImage], pixels: bool) -> int:
-    """Record the page's pictures, and return how many pages in a row are barren, this one included."""
-    names = {image.sha256 if pixels else image.url for image in images} - {None}
-    keys = [f"shown:{name[:24] if pixels else name}" for name in names if name]
-    new = [key for key, taken in zip(keys, notes.reserve(keys), strict=True) if taken] if keys else []
-    if not new:
-        return trail.barren + 1
+def barren_run(
+    context: Context, url: str, trail: Trail, title: str | None, images: Sequence[FetchedImage]
+) -> int:
+    """Record what the page brought, and return how many pages in a row are barren, this one included."""
+    names = {image.sha256 if context.job.pixels else image.url for image in images}
+    if context.first_seen([f"shown:{name}" for name in names if name]):
+        context.notes.write(dict.fromkeys([*_budgets(url), f"barren:{site_key(url)}:{trail.parent}"], "0"))
+        return 0
+    words = " ".join(word for word in re.findall(r"\w+", (title or "")[:200]) if not re.search(r"\d", word))
+    if _is_suspect(context, trail) and context.first_seen([f"title:{words}"]):
+        for key in _budgets(url):
+            context.notes.increment(key, 1 - _COST)
+    return trail.barren + 1
+
+
+def _is_suspect(context: Context, trail: Trail) -> bool:
+    return trail.barren >= SUSPECT_AFTER and context.job.max_pages is None
+
+
+def _budgets(url: str) -> dict[str, int]:
     site = site_key(url)
-    budgets = (f"barren:{site}", f"barren:{site}:{shape_of(url)}", f"barren:{site}:{trail.parent}")
-    notes.write(dict.fromkeys([*new, *budgets], "0"))
-    return 0
+    return {f"barren:{site}:{shape_of(url)}": SHAPE_BUDGET, f"barren:{site}": SITE_BUDGET}

@@ -72,14 +72,14 @@ class Visits:
         if (saved := Summary.model_validate_json(note).saved) is None:
             return await self.request(permit, earlier, follow)  # This task is being run again.
         reply = Reply(saved.status, b"", "", saved.location, saved.validators, saved.robots_tags)
-        if saved.html is None:
+        if saved.status not in (200, 203, 304):
             return Visit(reply)
-        if not self._context.blobs.has("html", saved.html):
+        if saved.html is None or not self._context.blobs.has("html", saved.html):
             return await self.request(permit, earlier, follow)
         return self._read(url, reply, self._context.blobs.html(saved.html), follow)
 
     async def peek(self, permit: Permit) -> Summary:
-        """For a page that names this one as its canonical address."""
+        """Ahead of the page's own task, for which the reply is kept."""
         url = permit.route.url
 
         async def make(_: str) -> str:
