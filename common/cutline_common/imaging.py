@@ -135,7 +135,7 @@ def _what_it_is(data: bytes) -> str:
         return "SVG has no pixels"
     if data[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
         return "it is HTML or XML"
-    return f"it has no sound header of {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]}"
+    return f"its header is not that of {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]}"
 
 
 def _decode(data: bytes, side: int | None) -> Decoded:

@@ -80,6 +80,14 @@ def test_unusable_bytes_are_counted_each_time_and_the_image_stays_on_its_page(bl
         assert (list(measured.pixels), len(measured.page.images)) == ([2], 3)
 
 
+def test_a_file_that_is_no_image_is_not_kept_as_an_original(blobs):
+    hashes = [
+        blobs.put_image(data, keep=True) for data in (b"private notes", encoded(Image.new("L", (9, 9))))
+    ]
+    stage.score_images(page_of(*hashes), blobs, load_model())
+    assert list(blobs.keys("originals")) == hashes[1:]
+
+
 def test_missing_bytes_are_a_drop_that_is_not_remembered(blobs):
     measured, drops = stage.score_images(page_of("ab" * 32, None), blobs, load_model())
     assert (measured.pixels, [drop.reason for drop in drops]) == ({}, ["image bytes missing"])
@@ -121,7 +129,9 @@ def test_measures_of_a_newer_format_are_not_misread(blobs):
         score(blobs, b"x")
 
 
-@pytest.mark.parametrize("size", [(1, 1), (1, 900), (3000, 1), (2, 3), (23, 25), (9000, 30), (200, 200)])
+@pytest.mark.parametrize(
+    "size", [(1, 1), (1, 900), (3000, 1), (2, 3), (23, 25), (9000, 30), (8, 60_000), (60_000, 5), (200, 200)]
+)
 def test_every_factor_is_a_number_for_any_shape(size):
     for image in (Image.new("RGB", size, "white"), photograph().resize(size)):
         measures, _ = measure(encoded(image))

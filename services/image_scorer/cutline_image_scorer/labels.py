@@ -1,8 +1,10 @@
 """Labelled images: the rows of a label file, or the corrections in an index."""
 
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from cutline_common.blobs import Blobs
 from cutline_common.errors import InputError
@@ -62,7 +64,13 @@ def _label(path: Path, row: NamedRow) -> Label:
         raise InputError(f"{place}: there is no file name")
     if is_photo is None:
         raise InputError(f"{place}: the label of {file} is {word!r}; it must be 'photo' or 'graphic'")
-    return Label(place, file, path.parent / file.replace("\\", "/"), is_photo, row.cells["source"])
+    return Label(place, file, _find(path.parent, file), is_photo, row.cells["source"])
+
+
+def _find(folder: Path, file: str) -> Path:
+    """Windows writes backslashes, and macOS spells accents as separate marks."""
+    paths = [folder / normalize(form, file.replace("\\", "/")) for form in ("NFC", "NFD")]
+    return next(filter(os.path.exists, (folder / file, *paths)), folder / file)
 
 
 def corrected_examples(pictures: Iterable[Detail], blobs: Blobs) -> Iterator[Example]:

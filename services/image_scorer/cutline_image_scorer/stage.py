@@ -26,6 +26,8 @@ def score_images(page: FetchedPage, blobs: Blobs, model: ImageModel) -> tuple[Me
         if measures.refusal:
             reason, detail = measures.refusal
             drops.append(Drop(what="image", url=image.url, reason=reason, detail=detail))
+            if reason == "not an image":  # A page can name any file, and only pictures are to be kept.
+                blobs.delete("originals", image.sha256)
         else:
             usable[image.position, image.sha256] = NamedImage(file_name(image.url), measures)
     pixels = {

@@ -15,7 +15,7 @@ from cutline_image_scorer.measures import measures_of
 from cutline_image_scorer.model import FOLDER, SEEN_DIGITS, ImageModel, NamedImage
 from cutline_image_scorer.variations import SOURCE_SIDE, variations
 
-FROM_NOTHING = trees.Growth(rounds=500, depth=5, rate=0.055, factor_share=0.1, row_share=0.5)
+FROM_NOTHING = trees.Growth(rounds=800, depth=3, rate=0.08, factor_share=0.08, row_share=0.5)
 ON_TOP = trees.Growth(rounds=120, depth=4, rate=0.2, damping=1)
 VARIATION_WEIGHT = 0.5
 ANCHORS = FOLDER / "anchors.npz"
