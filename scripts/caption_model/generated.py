@@ -14,14 +14,14 @@ from cutline_common.page import read_page
 CAPTIONED = {
     "<figure{w}>{i}<figcaption>{c} {k}</figcaption></figure>": 4,
     "<figure{w}><figcaption>{c}</figcaption>{i}</figure>": 1,
-    "<div{w}>{i}<p{n}>{c} {k}</p></div>": 4,
+    "<div{w}>{i}<p{n}>{c} {k}</p></div>": 6,
     "<div{w}><div>{i}</div><div{n}>{c}</div><div>{k}</div></div>": 3,
     "<div{w}>{i}<div><span{n}>{c}</span> <span>{k}</span></div></div>": 2,
     "<div{w}>{i}<h5{n}>{c}</h5></div>": 1,
     "<div{w}>{i}{c}</div>": 1,
     "<div{w}>{i}<br>{c}</div>": 2,
     "<span{w}>{i}<span{n}>{c}</span></span>": 1,
-    "<div{w}><p{n}>{c}</p>{i}</div>": 2,
+    "<div{w}><p{n}>{c}</p>{i}</div>": 3,
     "<div{w}><p class=title><b>{c}</b></p>{i}<p>{k}</p></div>": 1,
     "<div{w}>{i}<p><b>{c}</b></p><p>{c}</p></div>": 1,
     "<div class=figure><p class=title>{c}</p>{i}<p{n}>{c}</p><div>{k}</div></div>": 1,
@@ -30,8 +30,9 @@ CAPTIONED = {
     "<p>{i}\n<em>{c}</em></p>": 2,
     "<p>{i}<br>{c}</p>": 2,
     "<p align=center>{i}<br><small>{c}</small></p>": 1,
-    "<p>{i}</p><p><em>{c}</em> {k}</p>": 3,
+    "<p>{i}</p><p><em>{c}</em> {k}</p>": 6,
     "<p>{i}</p><p{n}>{c}</p>": 2,
+    "<p>{i}</p><p>{c}</p>": 3,
     "<figure>{i}</figure><p class=has-text-align-center>{c}</p>": 1,
     "<p style='text-align:center'>{i}</p><p style='text-align:center'>{c}</p>": 2,
     "<p align=center>{i}</p><p align=center><b>{c}</b></p>": 1,
@@ -40,7 +41,11 @@ CAPTIONED = {
     "<p>{i}</p><h4><em>{c}</em></h4>": 1,
     "<p>{i}</p><p><strong>{c}</strong></p>": 1,
     "{i}<div class=caption>{c}</div>": 1,
-    "<p class=caption>{c}</p><p>{i}</p>": 1,
+    "<p class=caption>{c}</p><p>{i}</p>": 2,
+    "<div class=caption>{c}</div>{i}": 1,
+    "<p>{i}</p><p class=caption>{c}</p>": 2,
+    "<div aria-describedby={id}>{i}</div><p>{p}</p><p id={id}>{c}</p>": 1,
+    "<span id={id}>{c}</span><div aria-labelledby={id}>{i}</div>": 1,
     "<p><i>{c}</i></p><p>{i}</p>": 1,
     "<p align=center><b>{c}</b><br>{i}</p>": 1,
     "<center>{i}<br>{c}</center>": 2,
@@ -79,7 +84,7 @@ UNCAPTIONED = {
     "<div{w}>{i}<p>{k}</p></div><p>{p}</p>": 1,
 }
 OPENINGS = (
-    "<h1>{t}</h1>",
+    *("<h1>{t}</h1>", "<h2>{t}</h2>") * 3,
     "<h1>{t}</h1><p>{d}</p>",
     "<header><h1>{t}</h1><p>{s}</p>{i}</header>",
     "<div>{i}<h1>{t}</h1><div>{d}</div></div>",
@@ -157,7 +162,7 @@ class Site:
             while mark in template:
                 template = template.replace(mark, make(), 1)
         story = "/" + "-".join("story" for _ in range(self.random.randint(1, 7))) + str(len(self.asides))
-        return template.format(t=self.title, to=story, **self.classes)
+        return template.format(t=self.title, to=story, id=f"c{len(self.captions)}", **self.classes)
 
     def _aside(self) -> str:
         self.asides.add(name := f"t{len(self.asides)}.jpg")
@@ -174,13 +179,13 @@ class Site:
         captioned, bare = (
             random.choices(list(forms), list(forms.values()))[0] for forms in (CAPTIONED, UNCAPTIONED)
         )
-        share, gap = random.choice((0, 0, 0.5, 0.8, 1, 1)), random.choice((0, 2, 4, 4))
+        share, gap = random.choice((0, 0, 0.5, 0.8, 1, 1, 1)), random.choice((0, 2, 4, 4))
         parts = [self.prose(2)]
-        for _ in range(random.choice((1, 2, 3, 5, 8))):
+        for _ in range(random.choice((1, 1, 1, 2, 3, 5, 8))):
             if random.random() < share:
                 parts.append(self.fill(captioned))
             else:
-                parts.append(self.fill(captioned if share and gap and random.random() < 0.4 else bare, False))
+                parts.append(self.fill(captioned if share and gap and random.random() < 0.3 else bare, False))
             parts.append(self.prose(gap))
         return "".join(parts)
 

@@ -29,8 +29,8 @@ from cutline_common.trees import Growth
 
 SETS = ("news", "mixed")
 ROLE_GROWTH = Growth(rounds=150, depth=4, rate=0.1, damping=2)
-GENERATED_PAGES = 1200
-GENERATED_WEIGHT = 0.2
+GENERATED_PAGES = 1600
+GENERATED_WEIGHT = 0.25
 DISGUISED_WEIGHT = 0.4
 
 
@@ -94,8 +94,9 @@ def describe(label: str, verdicts: Sequence[report.Verdict]) -> str:
     bare = report.captions([each for each in verdicts if not each.gold.in_figcaption])
     sure = [each.is_right for each in verdicts if each.score >= report.CONFIDENT]
     return (
-        f"{label:22} P {every.precision:.3f} R {every.recall:.3f} F1 {every.f1:.3f}  no figcaption {bare.f1:.3f}"
-        f"  credits {credits.f1:.3f}  confident: {sum(sure)} right of {len(sure)}, of {every.proposed} captions"
+        f"{label:22} P {every.precision:.3f} R {every.recall:.3f} F1 {every.f1:.3f}"
+        f"  no figcaption {bare.f1:.3f}  credits {credits.f1:.3f}"
+        f"  confident: {sum(sure)} right of {len(sure)}, of {every.proposed} captions"
     )
 
 

@@ -8,6 +8,11 @@ SYLLABLES = {
     "arabic": "ال مد ين كت اب سو رة جم يل بح نه قر",
     "han": "山 川 町 人 会 年 市 の に を で 海 道 駅 花 学 校 前 新 大",
 }
+ENGLISH = """
+    the of a in on and at with from to is was for boat house river woman tree bridge table
+    garden engine old new first small late good view year reason result way part made took found
+    said seems works
+""".split()  # noqa: SIM905
 PRONOUNS = ("I", "we", "you", "my", "our", "this", "here", "ich", "wir", "nous")
 POINTERS = ("(left)", "(r.)", "(links)", "from left", "pictured", "(v.l.)", "(centre)")
 NUMBERINGS = ("Figure {}: ", "Fig. {}. ", "Abb. {}: ", "Plate {} ", "Figura {}. ")
@@ -18,6 +23,7 @@ class Writer:
         self._random = random
         script = random.choices(list(SYLLABLES), (14, 2, 1, 3))[0]
         self._syllables = SYLLABLES[script].split()
+        self._english = script == "latin" and random.random() < 0.5
         self._space, self._stop = ("", "。") if script == "han" else (" ", ".")
         self._capitals = random.choice((0.1, 0.1, 0.3))
         self._personal = random.choice((0, 0.02, 0.08)) if script == "latin" else 0
@@ -30,6 +36,8 @@ class Writer:
         random, words = self._random, []
         for index in range(random.randint(fewest, most)):
             word = "".join(random.choices(self._syllables, k=random.randint(1, 3)))
+            if self._english and random.random() < 0.7:
+                word = random.choice(ENGLISH)
             if random.random() < personal:
                 word = random.choice(PRONOUNS)
             words.append(word.capitalize() if not index or random.random() < self._capitals else word)

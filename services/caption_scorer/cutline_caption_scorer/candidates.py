@@ -82,7 +82,11 @@ class Finder:
             said.append(pairing)
             yield pairing
         own = [each.passage for each in said if each.tie != "far" and each.wrapper is said[0].wrapper]
-        if len(own) > 1 and said[0].wrapper.pictures == 1 and not any(each.box.caption for each in own):
+        if (
+            len(own) > 1
+            and said[0].wrapper.pictures == 1
+            and not any(each.box.caption or each.box.block.tag == "h1" for each in own)
+        ):
             whole = joined(own[::side])
             if whole.lines > 1:
                 yield Pairing(spot, whole, side, said[0].wrapper, credit=whole.credit or said[-1].credit)
@@ -114,12 +118,12 @@ class Finder:
     def _columns(self, spot: Spot) -> tuple[Box | None, list[Pairing]]:
         """Where pictures fill one row and text the next: the picture's cell, and those that face it."""
         cell = _cell(spot)
-        if not cell or not cell.parent or not 1 < len(cell.parent.element) <= _WIDEST_ROW:
+        if not cell or not cell.parent or not 1 < cell.parent.children <= _WIDEST_ROW:
             return None, []
         row, found, matched = cell.parent.element, [], False
         for side in (1, -1):
             other = next(row.itersiblings("*", preceding=side < 0), None)
-            if other is None or len(other) > _WIDEST_ROW or self._scene.boxes[other].pictures:
+            if other is None or (box := self._scene.boxes[other]).pictures or box.children > _WIDEST_ROW:
                 continue
             if (facing := _facing(cell.element, row, other)) is not None:
                 matched = True
@@ -169,14 +173,20 @@ def _is_nearer(spot: Spot, passage: Passage, wrapper: Box) -> bool:
 
 
 def _is_near(pairing: Pairing, index: int) -> bool:
+    passage, wrapper = pairing.passage, pairing.wrapper
+    if index >= REACH - (pairing.side < 0) or _is_another_pictures(passage.box, wrapper):
+        return False
     if pairing.rank == 0:
-        return index < REACH
-    inside = pairing.wrapper.pictures == 1 and pairing.wrapper.depth > 1 and pairing.passage.size < 400
-    return (
-        index < REACH - (pairing.side < 0)
-        and not pairing.skipped
-        and bool(inside or pairing.passage.box.caption)
-    )
+        return True
+    is_tight = wrapper.pictures == 1 and wrapper.depth > 1 and wrapper.tag not in ("main", "body")
+    return not pairing.skipped and bool(passage.box.caption or (is_tight and passage.size < 400))
+
+
+def _is_another_pictures(box: Box, wrapper: Box) -> bool:
+    """Whether the text lies in the figure of another picture, and not merely beside an icon."""
+    inner = [each for each in box.lineage() if each.depth > wrapper.depth and each.pictures]
+    is_named = any(each.hints & (hints.CAPTION | hints.DESCRIPTION) for each in inner[:1])
+    return bool(inner) and (box.caption is not None or not is_named)
 
 
 def _credit_beside(pairing: Pairing, following: Passage) -> str | None:

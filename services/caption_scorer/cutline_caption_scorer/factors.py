@@ -11,7 +11,7 @@ from cutline_caption_scorer.reading import hints
 from cutline_caption_scorer.reading.boxes import common_ancestor
 from cutline_caption_scorer.reading.credits import is_name
 from cutline_caption_scorer.reading.passages import Passage
-from cutline_caption_scorer.reading.scene import REACH, Scene
+from cutline_caption_scorer.reading.scene import PROSE, REACH, Scene
 
 Factor = Callable[[Pairing, Scene], float]
 
@@ -47,7 +47,7 @@ def levels_up(pair: Pairing, _: Scene) -> float:
     """From the picture to the wrapper, not counting elements that wrap nothing else."""
     depth = pair.wrapper.depth
     return sum(
-        box.depth > depth and box.tag not in ("source", "picture") and len(box.element) > 1
+        box.depth > depth and box.tag not in ("source", "picture") and box.children > 1
         for box in pair.spot.lineage
     )
 
@@ -66,6 +66,15 @@ def wrapper_text(pair: Pairing, _: Scene) -> float:
                     break
                 total += other.size
     return total - (pair.passage.size if pair.passage.lines > 1 and total >= pair.passage.size - 9 else 0)
+
+
+def alone_with_picture(pair: Pairing, _: Scene) -> float:
+    """The wrapper holds this picture and this text, unlinked, and nothing else that could be a caption."""
+    if pair.wrapper.pictures > 1 or pair.passage.linked > 0.9 or pair.passage.text[-1] in ":：":
+        return 0
+    if any(each is not pair and each.wrapper.depth >= pair.wrapper.depth for each in pair.rivals):
+        return 0
+    return 1 if pair.passage.size > PROSE or in_pictures_block(pair, _) == 1 else 2
 
 
 def wrapper_named(pair: Pairing, _: Scene) -> float:
@@ -117,8 +126,30 @@ def styled_as_prose(pair: Pairing, scene: Scene) -> float:
 
 
 def unlike_next_text(pair: Pairing, _: Scene) -> float:
+    """Above 0 if the next text out is set differently or lies outside the wrapper; below 0 if it runs on."""
     beyond = _beyond(pair)
-    return 0 if not beyond or not beyond.text else 1 if beyond.style != pair.passage.style else -1
+    if not beyond or not beyond.text:
+        return 0
+    is_outside = common_ancestor(pair.spot.box, beyond.box).depth < pair.wrapper.depth
+    return 1 if is_outside or beyond.style != pair.passage.style else -1
+
+
+def shorter_than_next_text(pair: Pairing, _: Scene) -> float:
+    beyond = _beyond(pair)
+    return min(beyond.size / pair.passage.size, 8) if beyond and beyond.text else 1
+
+
+def set_apart(pair: Pairing, scene: Scene) -> float:
+    """How many signs show that the text next to a picture is not running text."""
+    passage = pair.passage
+    if pair.rank or passage.text[-1] in ":：" or passage.linked > 0.9 or heading_level(pair, scene) > 4:
+        return 0
+    return (
+        3 * bool(passage.marks & hints.CAPTION)
+        + 2 * bool(passage.marks & hints.EMPHASIS)
+        + centred_with_picture(pair, scene)
+        + 2 * bool(cues.NUMBERED.match(passage.text))
+    )
 
 
 def centred_with_picture(pair: Pairing, _: Scene) -> float:
@@ -176,7 +207,7 @@ def _marked(hint: int) -> Factor:
 
 FACTORS: dict[str, Factor] = {
     # Where it stands
-    "rivals": lambda pair, _: len(pair.rivals),
+    "rivals": lambda pair, _: sum([each.wrapper.depth >= pair.wrapper.depth for each in pair.rivals]),
     "below": lambda pair, _: pair.side > 0,
     "texts_between": lambda pair, _: pair.rank,
     "pictures_between": lambda pair, _: pair.skipped,
@@ -186,7 +217,8 @@ FACTORS: dict[str, Factor] = {
     "part_of_whole": lambda pair, _: any(each.tie == "around" and each is not pair for each in pair.rivals),
     "same_column": lambda pair, _: pair.tie == "column",
     "wrapper_pictures": lambda pair, _: pair.wrapper.pictures,
-    "wrapper_children": lambda pair, _: min(len(pair.wrapper.element), 12),
+    "wrapper_children": lambda pair, _: min(pair.wrapper.children, 12),
+    "alone_with_picture": alone_with_picture,
     "wrapper_is_table": lambda pair, _: pair.wrapper.tag in ("td", "tr", "tbody", "table", "dl"),
     "picture_floats": lambda pair, _: any(box.hints & hints.FLOATED for box in pair.spot.lineage[:2]),
     "picture_is_background": lambda pair, _: pair.wrapper is pair.spot.box,
@@ -194,9 +226,24 @@ FACTORS: dict[str, Factor] = {
     **{
         factor.__name__: factor
         for factor in (
-            *(levels_up, levels_down, wrapper_text, wrapper_named, in_pictures_block, centred_with_picture),
+            *(
+                set_apart,
+                levels_up,
+                levels_down,
+                wrapper_text,
+                wrapper_named,
+                in_pictures_block,
+                centred_with_picture,
+            ),
             *(nearer_than_other_picture, touches_other_picture, nearer_than_other_text, rival_is_named),
-            *(side_habit, style_habit, styled_as_prose, unlike_next_text, heading_level),
+            *(
+                side_habit,
+                style_habit,
+                styled_as_prose,
+                unlike_next_text,
+                shorter_than_next_text,
+                heading_level,
+            ),
             *(ending, sentences, caption_wording, addresses_reader, letter_share, shares_file_name),
         )
     },

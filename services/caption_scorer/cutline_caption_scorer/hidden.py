@@ -17,8 +17,10 @@ _NAME_WORD = re.compile(r"[^\W\d_]{2,}|(?<![^\W_])(?:1[5-9]|20)\d\d(?![^\W_])")
 _WORD_BREAK = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _HASH = re.compile(r"[0-9a-fA-F]{8}[0-9a-fA-F-]{4,}|\d+x\d+|\d+px|\.\w{3,4}$")
 _SAYS_NOTHING = frozenset(
-    """img image images photo picture pic dsc dscn dscf imgp scaled thumb thumbnail large small medium original
-    default untitled jpg jpeg png gif webp foto bild alt null none undefined""".split()  # noqa: SIM905
+    """
+    img image images photo picture pic dsc dscn dscf imgp scaled thumb thumbnail large small medium
+    original default untitled jpg jpeg png gif webp foto bild alt null none undefined
+    """.split()  # noqa: SIM905
 )
 
 

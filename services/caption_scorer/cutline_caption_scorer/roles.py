@@ -11,7 +11,7 @@ from itertools import islice
 from cutline_caption_scorer import cues
 from cutline_caption_scorer.reading import hints
 from cutline_caption_scorer.reading.boxes import Box, common_ancestor
-from cutline_caption_scorer.reading.scene import Scene, Spot
+from cutline_caption_scorer.reading.scene import PROSE, Scene, Spot
 from cutline_common.page import Element
 from cutline_common.picture import Role
 
@@ -29,7 +29,7 @@ class Setting:
     scene: Scene
     spot: Spot
     card: Box
-    """The largest element that holds this picture and no other."""
+    """The largest element that holds this picture, no other, and no article."""
     near: int = 0
     """The hints of the elements from the picture up to the card."""
     around: int = 0
@@ -51,7 +51,7 @@ def setting_of(scene: Scene, spot: Spot) -> Setting:
     for level, box in enumerate(spot.lineage):
         if box.depth < 2 or outer == 3:
             break
-        if box.pictures == 1 and level < _MOST_LEVELS:
+        if not outer and (not level or (level < _MOST_LEVELS and _is_card(box))):
             it.near |= box.hints
             it.card = box
         else:
@@ -67,6 +67,14 @@ def setting_of(scene: Scene, spot: Spot) -> Setting:
         it.advert_signs += (image.width, image.height) in _BANNER_SIZES
         it.advert_signs += any(cue in addresses for cue in cues.ADVERT)
     return it
+
+
+def _is_card(box: Box) -> bool:
+    """An article with only one picture is not that picture's card."""
+    element = box.element
+    if box.pictures > 1 or box.tag in ("picture", "source") or len(element) < 3:
+        return box.pictures == 1
+    return len(element) < 8 and sum([len(each.text or "") for each in element.iterchildren("p")]) < 2 * PROSE
 
 
 def _survey(it: Setting) -> None:

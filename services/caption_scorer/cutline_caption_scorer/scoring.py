@@ -4,20 +4,20 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
 from cutline_caption_scorer import layouts, roles
 from cutline_caption_scorer.candidates import Pairing, own_credit
 from cutline_caption_scorer.evidence import Evidence, add_pairings, survey
-from cutline_caption_scorer.hidden import LONGEST, hidden_candidates, hidden_credit
+from cutline_caption_scorer.hidden import hidden_candidates, hidden_credit
 from cutline_caption_scorer.model import TreeModel
 from cutline_caption_scorer.reading import hints
 from cutline_caption_scorer.reading.controls import is_control
 from cutline_caption_scorer.reading.credits import split_credit
-from cutline_caption_scorer.reading.scene import Scene
+from cutline_caption_scorer.reading.scene import PROSE, Scene
 from cutline_common.messages import Candidate, Embedded, ScoredImage
-from cutline_common.page import Element, Page, PageImage
+from cutline_common.page import Page, PageImage
+from cutline_common.page.markup import text_of
 from cutline_common.picture import Role
 from cutline_common.trees import logistic
 
@@ -127,15 +127,15 @@ def _verdict(picture: Evidence, aside: float, marks: Mapping[Pairing, _Mark]) ->
         verdict.role = roles.role_of(setting)
     for pair in ranked:
         mark = marks[pair]
-        is_own = pair.rank == 0 and pair.wrapper.pictures == 1 and pair.passage.size < _LONGEST_RUNNER_UP
+        is_own = pair.rank == 0 and pair.wrapper.pictures == 1 and pair.passage.size < PROSE
         if best < 0.5 and is_own and verdict.role == "content":
             mark = mark._replace(score=max(mark.score, CONTEXT_SCORE))
         verdict.candidates.append(_candidate(pair, mark))
     if best < 0.5:
-        is_content = verdict.role == "content"
-        _add_heading(
-            setting.scene.headings.get(setting.spot.box.element) if is_content else setting.headline, verdict
-        )
+        scene, is_content = setting.scene, verdict.role == "content"
+        heading = scene.headings.get(setting.spot.box.element) if is_content else setting.headline
+        if heading is not None:
+            _add_heading(_shortened(scene.opening_of(heading)), verdict)
     return verdict
 
 
@@ -171,18 +171,11 @@ def _shortened(text: str) -> str:
     return f"{start.rpartition(' ')[0] or start}…"
 
 
-def _add_heading(heading: Element | None, verdict: _Verdict) -> None:
+def _add_heading(text: str, verdict: _Verdict) -> None:
     """The heading of a picture's section, or a teaser's headline."""
-    if heading is None or not (text := _opening_of(heading)):
-        return
-    if not any(each.text == text and each.score >= CONTEXT_SCORE for each in verdict.candidates):
+    if text and not any(each.text == text and each.score >= CONTEXT_SCORE for each in verdict.candidates):
         verdict.candidates = [each for each in verdict.candidates if each.text != text]
         verdict.candidates.append(_context(text, "heading", CONTEXT_SCORE, verdict.place))
-
-
-def _opening_of(element: Element) -> str:
-    text = " ".join(islice(element.itertext(), 12)) if len(element) else element.text or ""
-    return _shortened(" ".join(text[:LONGEST].split()))
 
 
 def _context(text: str, kind: str, score: float, place: int) -> Candidate:
@@ -194,7 +187,7 @@ def _context(text: str, kind: str, score: float, place: int) -> Candidate:
 def _unshown(image: PageImage, place: int) -> _Verdict:
     """The text of a link to an image file captions it, if it says more than "download"."""
     verdict = _Verdict(place)
-    text = _opening_of(image.element) if image.is_link and image.element is not None else None
+    text = _shortened(text_of(image.element) or "") if image.is_link and image.element is not None else None
     if text and not is_control(text):
         text, verdict.credit = split_credit(text)
         describes = " " in text and not _OF_A_FILE.search(text)

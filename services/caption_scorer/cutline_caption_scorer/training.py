@@ -16,7 +16,7 @@ from cutline_common.errors import InputError
 from cutline_common.page import Page
 from cutline_common.trees import Growth, Trees, fit
 
-CAPTION_GROWTH = Growth(rounds=400, depth=5, rate=0.06, damping=2)
+CAPTION_GROWTH = Growth(rounds=500, depth=6, rate=0.05, damping=3, factor_share=0.15)
 FURTHER_GROWTH = Growth(rounds=60, depth=4, rate=0.06, damping=5)
 FEWEST_SITES = 5
 """Labels from fewer sites show their layouts, but nothing that holds for the web at large."""
@@ -99,13 +99,13 @@ def tabulate(lesson: Lesson, names: Sequence[str] = ALL_FACTORS, far: bool = Fal
     for picture in pictures:
         if picture.position in lesson.asides:
             table.asides.add([picture.row], [True], _weight(2, lesson.asides))
-            table.captions.add(picture.rows, [False] * len(picture.rows), _weight(2, lesson.asides))
+            table.captions.add(picture.rows, [False] * len(picture.rows), _weight(0.7, lesson.asides))
         elif picture.position in lesson.content:
             table.asides.add([picture.row], [False], _weight(1, lesson.content))
     return table
 
 
-def _weight(full: int, pictures: Sized) -> float:
+def _weight(full: float, pictures: Sized) -> float:
     """A page of many pictures weighs more than a page of few, but not in proportion."""
     return min(1, math.sqrt(full / len(pictures)))
 

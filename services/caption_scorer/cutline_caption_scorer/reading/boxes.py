@@ -7,8 +7,11 @@ from lxml.etree import _Element
 from cutline_caption_scorer.reading import hints
 
 INLINE = frozenset(
-    """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr noscript picture
-    q rb rp rt ruby s samp small source span strike strong sub sup time tt u var wbr""".split()  # noqa: SIM905
+    """
+    a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark nobr
+    noscript picture q rb rp rt ruby s samp small source span strike strong sub sup time tt u var
+    wbr
+    """.split()  # noqa: SIM905
 )
 LONGEST_NAMES = 300
 FARTHEST = 12
@@ -20,7 +23,7 @@ _SET_APART = hints.CAPTION | hints.CREDIT
 class Box:
     __slots__ = (
         *("above", "block", "caption", "depth", "element", "hints", "link", "marks"),
-        *("names", "parent", "pictures", "tag"),
+        *("_children", "names", "parent", "pictures", "tag"),
     )
 
     def __init__(self, element: _Element, parent: "Box | None", holds_picture: bool) -> None:
@@ -28,6 +31,7 @@ class Box:
         self.parent = parent
         self.tag = tag = str(element.tag)
         self.names = ""
+        self._children = -1
         self.hints = own = hints.OF_TAG.get(tag, 0) | self._read_attributes()
         self.pictures = 0
         """How many pictures it holds."""
@@ -63,6 +67,13 @@ class Box:
                 found |= hints.of_names(value)
                 self.names = value if name == "class" else self.names
         return found
+
+    @property
+    def children(self) -> int:
+        """Kept, since lxml counts them anew each time."""
+        if self._children < 0:
+            self._children = len(self.element)
+        return self._children
 
     def lineage(self, levels: int = FARTHEST) -> list["Box"]:
         """Itself and its nearest ancestors."""

@@ -4,8 +4,10 @@ import re
 
 _CLICK = r"click|tap|klick\w*|anklicken|clique[zr]|clic|clicca|clique|klik\w*|pincha|нажмите|кликните"
 _ENLARGE = (
-    r"enlarge\w*|expand|zoom\w*|larger|bigger|full[- ]?(?:size|screen)d?|vergr(?:ö|oe)(?:ß|ss)er\w+|großansicht"
-    r"|vollbild\w*|agrandir|ampliar|agrandar|ingrandi\w+|vergro[ot]+\w*|powiększ\w*|zvětšit|förstora|forstørr?"
+    r"enlarge\w*|expand|zoom\w*|larger|bigger|full[- ]?(?:size|screen)d?|vergr(?:ö"
+    r"|oe)(?:ß|ss)er\w+|großansicht"
+    r"|vollbild\w*|agrandir|ampliar|agrandar|ingrandi\w+|vergro[ot]+\w*|powiększ\w*"
+    r"|zvětšit|förstora|forstørr?"
     r"|увелич\w+|büyüt\w*"
 )
 _NOUN = r"(?:this |the |das |la |l['’])?(?:image|photo|picture|foto|bild|imagen|immagine|afbeelding|slide)s?"
@@ -19,7 +21,8 @@ _WHOLE = re.compile(
     |(?:{_NOUN}\ )?{_COUNTER.replace(" ", "[ ]")}|\d{{1,3}}\ (?:photos|pictures|images|bilder|fotos)
     |(?:previous|prev|next)(?:\ {_NOUN})?|more|less|share|tweet|pin\ it|print|caption|image\ caption
     |advertisement|anzeige|werbung|publicité|publicidad|pubblicità|reklama|annonse|pr|ad|loading
-    |mehr(?:\ anzeigen|\ lesen)?|weniger|weiterlesen|schließen|teilen|zurück|weiter|vis\ mer|visa\ mer|lees\ meer
+    |mehr(?:\ anzeigen|\ lesen)?|weniger|weiterlesen|schließen|teilen|zurück|weiter
+    |vis\ mer|visa\ mer|lees\ meer
     |voir\ plus|lire\ la\ suite|fermer|ver\ más|leer\ más|suivant|précédent|pg\ \d+|\d\d?:\d\d
     |(?:画像|写真)?を?(?:クリック(?:で|して|すると))?拡大(?:する|表示|します)?|.{{0,8}}(?:画像|写真)を見る.{{0,6}}
     |(?:点击)?(?:查看|放大)(?:大图|原图|图片)?|(?:이미지|사진)\ ?(?:확대|크게)\ ?(?:보기)?""",
@@ -27,7 +30,8 @@ _WHOLE = re.compile(
 )
 _EDGES = " .,:;!…|»«<>›‹→←[]()（）+-–—•·*"
 _LABEL = re.compile(
-    rf"(?:{_NOUN} {_COUNTER}\b|\d{{1,3}} (?:of|/) \d{{1,3}}(?= ?[|:–—])|(?:(?:image|photo|media) )?caption ?[:,]"
+    rf"(?:{_NOUN} {_COUNTER}\b|\d{{1,3}} (?:of|/) \d{{1,3}}(?= ?[|:–—])|(?:(?:image"
+    r"|photo|media) )?caption ?[:,]"
     r"|bildunterschrift:|légende ?:|pie de foto[:,]|图注[:：]|图说[:：]|[▲△↑])[ |:–—-]*",
     re.I,
 )

@@ -3,24 +3,33 @@
 import re
 
 _PICTURE_WORDS = """
-    photo photos photograph photographs photography picture pictures pic image images illustration illustrations
-    foto fotos foto's fotó fotoğraf fotografía fotografia fotografie fotografija bild bilder bilde billede grafik
-    grafikk beeld illustratie illustrasjon ilustración ilustração ilustrace imagen imagem immagine kuva kuvat mynd
-    ljósmynd zdjęcie zdjęcia snímek kép görsel фото фотография иллюстрация изображение снимка φωτογραφία ảnh gambar
-    ภาพ صورة الصورة عکس फोटो तस्वीर 사진 그래픽"""
+    photo photos photograph photographs photography picture pictures pic image images
+    illustration illustrations foto fotos foto's fotó fotoğraf fotografía fotografia fotografie
+    fotografija bild bilder bilde billede grafik grafikk beeld illustratie illustrasjon
+    ilustración ilustração ilustrace imagen imagem immagine kuva kuvat mynd ljósmynd zdjęcie
+    zdjęcia snímek kép görsel фото фотография иллюстрация изображение снимка φωτογραφία ảnh
+    gambar ภาพ صورة الصورة عکس फोटो तस्वीर 사진 그래픽
+"""
 _KIND_WORDS = """
-    graphic graphics infographic map chart screenshot video artwork drawing collage montage 写真 画像 图 圖 图片 圖片 照片"""
+    graphic graphics infographic map chart screenshot video artwork drawing collage montage 写真
+    画像 图 圖 图片 圖片 照片
+"""
 _CREDIT_WORDS = """
-    credit credits crédit crédits crédito créditos credito crediti copyright courtesy source sources photographer
-    quelle quellen bildquelle fotoquelle bildrechte bildnachweis fotonachweis fotocredit bildcredit urheber rechte
-    fotograf fotografin fotograaf photographe fuente fonte bron källa kilde lähde źródło zdroj forrás kaynak sursa
-    izvor vir šaltinis nuotr nguồn sumber источник джерело πηγή المصدر تصوير צילום קרדיט स्रोत 출처 제공 촬영 撮影 提供
-    出典 来源 來源 图源 圖源 摄影 攝影 供图 图片来源 圖片來源 資料來源 写真提供 画像提供 사진제공 repro attribution"""
+    credit credits crédit crédits crédito créditos credito crediti copyright
+    courtesy source sources photographer quelle quellen bildquelle fotoquelle
+    bildrechte bildnachweis fotonachweis fotocredit bildcredit urheber rechte
+    fotograf fotografin fotograaf photographe fuente fonte bron källa kilde
+    lähde źródło zdroj forrás kaynak sursa izvor vir šaltinis nuotr nguồn
+    sumber источник джерело πηγή المصدر تصوير צילום קרדיט स्रोत 출처 제공 촬영 撮影 提供
+    出典 来源 來源 图源 圖源 摄影 攝影 供图 图片来源 圖片來源 資料來源
+    写真提供 画像提供 사진제공 repro attribution
+"""
 _AMBIGUOUS = frozenset(_PICTURE_WORDS.split())
 """Labels that may also introduce a description: "Photo: the bridge at dawn"."""
 _CLOSING = frozenset(_KIND_WORDS.split())
 """Labels of a credit only after a caption: "Map: South Asia" is a title."""
 _LABELS = _AMBIGUOUS | _CLOSING | frozenset(_CREDIT_WORDS.split())
+_BARE_LABELS = _LABELS - _CLOSING
 _QUALIFIERS = _LABELS | {
     "file",
     "stock",
@@ -37,17 +46,23 @@ _QUALIFIERS = _LABELS | {
 _COMPOUND = re.compile(r"(?:symbol|archiv|arkiv|titel|presse|agentur|illustra\w+|themen)(?:foto|bild|bilde)")
 
 _AGENCY = re.compile(
-    r"\b(?:AP|AFP|BBC|EPA|EFE|ANP|ANSA|APA|AAP|PA|NTB|TT|PAP|ČTK|TASS|PTI|ANI|UPI|KNA|DPA|dpa|epd|ddp|imago|IMAGO"
+    r"\b(?:AP|AFP|BBC|EPA|EFE|ANP|ANSA|APA|AAP|PA|NTB|TT|PAP|ČTK|TASS|PTI|ANI|UPI"
+    r"|KNA|DPA|dpa|epd|ddp|imago|IMAGO"
     r"|Imago|REUTERS|Reuters|Getty|GETTY|Associated Press|Bloomberg|Shutterstock|shutterstock|iStock\w*|Alamy"
-    r"|Adobe ?Stock|stock\.adobe|Unsplash|Pixabay|pixabay|Pexels|pixelio|Fotolia|Dreamstime|Depositphotos|Flickr"
-    r"|flickr|Wikimedia|Wikipedia|Keystone|KEYSTONE|Belga|BELGA|Scanpix|Ritzau|Xinhua|Kyodo|Yonhap|Europa Press"
+    r"|Adobe ?Stock|stock\.adobe|Unsplash|Pixabay|pixabay|Pexels|pixelio|Fotolia"
+    r"|Dreamstime|Depositphotos|Flickr"
+    r"|flickr|Wikimedia|Wikipedia|Keystone|KEYSTONE|Belga|BELGA|Scanpix|Ritzau"
+    r"|Xinhua|Kyodo|Yonhap|Europa Press"
     r"|[Pp]icture[ -][Aa]lliance|Supplied|Handout|Archiv|[Pp]rivat|CC[ -]BY|CC0|[Pp]ublic [Dd]omain)\b"
     r"|연합뉴스|뉴시스|뉴스1|게티이미지|共同|時事|ロイター|ＡＰ|ＡＦＰ|新华社|中新社|中央社|路透|视觉中国"
 )
 _SMALL_WORDS = frozenset(
-    """via de del della di da do dos du des la le van von der den ter bin al el and und og och et y e for für the of by
-    dpa epd ddp imago images picture alliance stock photo foto pool file archive privat pixabay pixelio flickr
-    shutterstock licensed under license licence public domain own work all rights reserved courtesy nuotr.""".split()  # noqa: SIM905
+    """
+    via de del della di da do dos du des la le van von der den ter bin al el and und og och et y e
+    for für the of by dpa epd ddp imago images picture alliance stock photo foto pool file archive
+    privat pixabay pixelio flickr shutterstock licensed under license licence public domain own work
+    all rights reserved courtesy nuotr.
+    """.split()  # noqa: SIM905
 )
 _WORD = re.compile(r"[^\W\d_][\w'’.-]*")
 _SENTENCE_END = '.!?。！？।”"»“)）'
@@ -61,16 +76,19 @@ _LAST_WORD = re.compile(r"([^\W\d_][\w'\u0900-\u097f]*)[ -]?$")
 _SIGN = re.compile(r"©|Ⓒ|ⓒ|📷|📸|（[CcＣ]）|\([Cc]\)(?= ?(?:\d{4}|[A-Z]))|Copyright\b(?! [a-z])|[Ff]ot\. ")
 _PHRASE = re.compile(
     r"(?:^|(?<=[.!?,|—–/-] )|(?<=[(\[]))(?:"
-    r"(?:(?:file |stock |header |cover )?(?:photo(?:graph)?s?|pictures?|images?|illustrations?|graphics?|fotos?) )+"
+    r"(?:(?:file |stock |header |cover )?(?:photo(?:graph)?s?|pictures?|images?"
+    r"|illustrations?|graphics?|fotos?) )+"
     r"(?:(?:taken |provided |supplied )?by|via|courtesy(?: of)?|credits?|cortesía(?: de)?|door) "
-    r"|courtesy (?:of )?(?=(?:the )?(?-i:[A-Z]))|(?=all rights reserved|tous droits réservés|mit freundlicher genehmigung))",
+    r"|courtesy (?:of )?(?=(?:the )?(?-i:[A-Z]))|(?=all rights reserved"
+    r"|tous droits réservés|mit freundlicher genehmigung))",
     re.I,
 )
 _PHRASE_CUE = re.compile(r" by | via |ourtesy| [Cc]redit|ights reserved|droits r|freundlicher|ortesía| door ")
 _BY_SUFFIX = re.compile(r"(?:撮影|提供|摄|攝|供图|제공|기자|nuotr\.?|[Pp]hoto|PHOTO)$")
 _LAST_BRACKET = re.compile(r"[(\[（【<]((?:[^()\[\]（）【】<>]|\([^()]*\)){2,120})[)\]）】>]\.?$")
 _LAST_BREAK = re.compile(
-    r"(?<=[^\s.]{3}[.!?] )|(?<=\.[A-Z]\. )|(?<=[\d)다][.!?] )|(?<=। )|(?<=[。！？])| [|/—–] |＝|(?<=[.!?][\"”»“] )"
+    r"(?<=[^\s.]{3}[.!?] )|(?<=\.[A-Z]\. )|(?<=[\d)다][.!?] )|(?<=। )|(?<=[。！？])"
+    r"| [|/—–] |＝|(?<=[.!?][\"”»“] )"
 )
 _FORMALITY = re.compile(r"(?:撮影|摄|攝| 기자|[.,]? ?all rights reserved\.?|^tous droits réservés)$", re.I)
 _TAIL = 240
@@ -109,7 +127,7 @@ def is_credit(text: str) -> bool:
 
 def split_credit(text: str) -> tuple[str, str | None]:
     """The caption and the credit in one line of text. Either may be missing."""
-    if len(text) < 20 and text.strip(_SEPARATORS + _OPENERS + ":").lower() in _LABELS:
+    if len(text) < 20 and text.strip(_SEPARATORS + _OPENERS + ":").lower() in _BARE_LABELS:
         return "", None
     start = max(0, len(text) - _TAIL)
     finders = (_after_colon, _after_sign, _after_phrase) if _CUE.search(text, start) else (_after_phrase,)

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
 from cutline_caption_scorer.reading import hints
 from cutline_caption_scorer.reading.boxes import Box, Boxes
 from cutline_caption_scorer.reading.lines import Line, Reach, Reader
-from cutline_caption_scorer.reading.passages import Passage, passages
+from cutline_caption_scorer.reading.passages import LONGEST, Passage, passages
 from cutline_common.page import Element, Page, PageImage
 from cutline_common.urls import site_of
 
@@ -55,6 +56,7 @@ class Scene:
         self.boxes = Boxes(shown)
         self._reader = Reader(self.boxes, shown)
         self._inner: dict[Element, list[Passage]] = {}
+        self._openings: dict[Element, str] = {}
         self.site = site_of(page.url)
         self.spots = [_spot(image, self.boxes[element]) for element, image in shown.items()]
         self.frames = Counter([spot.frame for spot in self.spots])
@@ -91,6 +93,13 @@ class Scene:
             previous = spot
         if in_wanted_run:
             self._read_gap(previous, None, reach)
+
+    def opening_of(self, element: Element) -> str:
+        """Its first words, for a heading that many pictures may stand under."""
+        if element not in self._openings:
+            text = " ".join(islice(element.itertext(), 12)) if len(element) else element.text or ""
+            self._openings[element] = " ".join(text[:LONGEST].split())
+        return self._openings[element]
 
     def _read_gap(self, first: Spot | None, second: Spot | None, reach: Reach) -> None:
         opening, whole = self._reader.after(first.box.element, reach) if first else ([], False)
