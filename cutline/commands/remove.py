@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -12,13 +13,19 @@ from cutline_common.terminal import printable
 def command(targets: tuple[str, ...], place: str) -> None:
     """Take pictures, pages or sites out of the index, with their stored bytes. Later crawls leave them out.
 
-    TARGET is a picture's id, the URL or file of an image or a page, or site:HOST. A removal cannot be undone.
+    TARGET is a picture's id, the URL or file of an image or a page, a folder, or site:HOST. A removal cannot
+    be undone.
     """
     from cutline_common.index import open_index
 
     with open_index(place) as index:
         for target in targets:
-            is_file = "://" not in target and Path(target).is_file()
-            count = index.remove(Path(target).resolve().as_uri() if is_file else target)
-            done = f"removed {count:,} picture{'s' * (count != 1)}" if count else "no picture found"
+            count = index.remove(_address(target) if os.path.lexists(target) else target)
+            done = f"removed {count:,} picture{'s' * (count != 1)}" if count else "no picture found there"
             click.echo(f"{printable(target)}: {done}; later crawls will leave it out")
+
+
+def _address(path: str) -> str:
+    """Links are not followed, since `cutline index` names a file by the path that it was given."""
+    url = Path(os.path.normpath(Path(path).absolute())).as_uri()
+    return f"{url}/" if Path(path).is_dir() else url

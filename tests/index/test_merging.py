@@ -1,7 +1,7 @@
 from cutline_common import likeness
 from cutline_common.index.facts import MAX_SIGHTINGS
 from cutline_common.index.records import Correction
-from tests.support.pictures import add, copy_of, everything, names, only, page, shot
+from tests.support.pictures import add, copy_of, day, everything, names, only, page, shot
 
 
 def test_equal_bytes_are_one_result_with_every_page_and_caption(index):
@@ -66,15 +66,26 @@ def test_a_placeholder_does_not_merge_the_captions_of_its_addresses(index):
     assert only(index).page_count == 2
 
 
-def test_a_picture_on_more_pages_than_are_read_keeps_its_count_sites_and_opt_out(index):
+def test_a_picture_on_more_pages_than_are_read_keeps_its_count_sites_dates_and_opt_out(index):
     count = MAX_SIGHTINGS + 20
     add(index, *(page(f"p{n}", shot("logo", "crest")) for n in range(count)))
-    add(index, page("https://last.net/p", shot("logo", no_ai=True)))
+    add(index, page("https://last.net/p", shot("logo", no_ai=True), at=-400))
+    assert names(index, since=day(-400), until=day(-399)) == ["logo"]
     result = only(index, "site:last.net")
     assert (result.page_count, len(result.pages), result.no_ai) == (count + 1, MAX_SIGHTINGS, True)
     add(index, page("https://last.net/p", at=1), page("p0", shot("logo", "crest"), at=1), page("p1", at=1))
+    assert names(index, until=day(-1)) == []
     assert (names(index, "site:last.net"), only(index).page_count, only(index).no_ai) == (
         [],
         count - 1,
         False,
     )
+
+
+def test_a_photograph_is_a_placeholder_only_under_many_names(index):
+    def shown(name, number, data):
+        return page(f"{data}{number}", shot(name, f"{data} caption {number}", data=data))
+
+    add(index, *(shown(f"signed{n}/mayor", n, "reused") for n in range(8)))
+    add(index, *(shown(f"item{n}", n, "unavailable") for n in range(8)))
+    assert (only(index, "reused").page_count, len(names(index, "unavailable"))) == (8, 8)

@@ -1,6 +1,12 @@
+import re
+
 import pytest
 
 from cutline_common.errors import InputError
+from cutline_common.index import open_index
+from cutline_common.index.records import Correction
+from cutline_common.picture import Keyword
+from tests.support.commands import cutline
 from tests.support.pictures import add, copy_of, names, only, page, shot, stored_blobs, with_blobs
 
 
@@ -68,3 +74,40 @@ def test_replaced_bytes_wait_for_a_sweep_which_takes_only_what_is_unused(index):
     blobs = stored_blobs(index)
     assert blobs["html"] == {one.page.html for one in (icon, *new)}
     assert blobs["thumbnails"] == {only(index).sha256, icon.page.images[0].sha256}
+
+
+def test_an_address_is_removed_however_it_is_written(index):
+    add(
+        index,
+        page("http://www.example.org/Staff_(1999)", shot("old"), archived=True),
+        page("https://example.org/Staff_%281999%29", shot("new")),
+        page("b", shot("caf%E9"), shot("caf%E8")),
+    )
+    assert index.remove("https://example.org/Staff_(1999)") == 2
+    assert index.remove("https://example.org/caf%e9.jpg") == 1
+    assert names(index) == ["caf%E8"]
+
+
+def test_the_command_removes_files_and_folders_by_the_names_that_were_indexed(tmp_path):
+    (tmp_path / "real/staff").mkdir(parents=True)
+    (tmp_path / "real/Año (2), b.jpg").touch()
+    site, place = tmp_path / "link", str(tmp_path / "index")
+    site.symlink_to(tmp_path / "real")
+    url = site.as_uri()
+    shots = [shot("A%C3%B1o%20(2),%20b"), shot("kept"), shot("staff/borrowed"), shot("staffroom/tea")]
+    with open_index(place, create=True) as index:
+        add(index, page(f"{url}/a.html", *shots), page(f"{url}/staff/1999/a.html", shot("portrait")))
+        cutline("remove", str(site / "Año (2), b.jpg"), str(site / "staff"), "--index", place)
+        add(index, page(f"{url}/staff/new.html", shot("later")))
+        assert sorted(names(index)) == ["kept", "tea"]
+
+
+def test_a_removed_picture_leaves_no_text_among_the_facts(tmp_path):
+    with open_index(str(tmp_path), create=True) as index:
+        add(index, page("a", shot("one", "crawledname"), shot("kept")))
+        corrected = index.correct(only(index, "crawledname").id, Correction(caption="typedname"))
+        index.set_keywords("v1", {corrected.sha256: [Keyword(word="guessedname", score=1)]})
+        index.remove(corrected.id)
+    stored = b"".join(path.read_bytes() for path in tmp_path.glob("facts.*"))
+    assert re.findall(rb"(?:crawled|typed|guessed)name", stored) == []
+    assert b"kept.jpg" in stored

@@ -3,7 +3,8 @@ from datetime import datetime
 import pytest
 
 from cutline_common.errors import InputError
-from cutline_common.index import planning
+from cutline_common.index import open_index, planning
+from cutline_common.index.opensearch.cluster import Cluster
 from cutline_common.index.records import Correction, Filters, Search
 from cutline_common.picture import Caption
 from tests.support.pictures import add, day, name_of, names, page, shot
@@ -197,3 +198,47 @@ def test_a_commonplace_stop_word_still_matches_but_does_not_rank(index, monkeypa
     )
     assert names(index, "the") == ["photo", "chart"]
     assert names(index, "the gull") == names(index, "gull")
+
+
+def test_an_unfinished_or_starred_word_matches_as_a_prefix(index):
+    add(
+        index,
+        page("a", shot("caption", "Running dinosaurs"), shot("alt", alt="Dinosaur bones")),
+        page("b", shot("cat", "A cat"), shot("church", "A cathedral"), shot("maker", "Made by Dunn")),
+    )
+
+    def typed(query):
+        return list(map(name_of, index.search(Search(query=query, prefix=True)).results))
+
+    expected = {
+        "DINO": ["caption", "alt"],
+        "runni": ["caption"],
+        "bones dinos": ["alt", "caption"],
+        "cat": ["cat"],
+        "cath": ["church"],
+        **{query: [] for query in ("dino ", '"dino"', "dino site:example.org", "dino.", "dinx", "r")},
+    }
+    assert {query: typed(query) for query in expected} == expected
+    assert (names(index, "dino"), sorted(names(index, "cat*"))) == ([], ["cat", "church"])
+    assert names(index, "dino* -bon*") == ["caption"]
+    assert index.search(Search(query="dino", prefix=True)).results[0].highlights == ((8, 17),)
+    with pytest.raises(InputError):
+        names(index, "aa* bb* cc* dd* ee*")
+
+
+def test_asking_for_photos_of_something_does_not_find_the_word_photo(index):
+    add(index, page("a", shot("kelp", "Giant kelp"), shot("lion", "Photo of a lion")))
+    assert (names(index, "photos of kelp"), names(index, "photos")) == (["kelp"], ["lion"])
+
+
+def test_a_search_takes_two_requests_unless_it_reaches_partial_matches(opensearch_place, monkeypatch):
+    with open_index(opensearch_place, create=True) as index:
+        add(index, page("a", shot("both", "red kite"), shot("one", "red")))
+        paths, request = [], Cluster.request
+        monkeypatch.setattr(Cluster, "request", lambda *sent: paths.append(sent[2]) or request(*sent))
+        counts = []
+        for query, limit in (("", 9), ("red", 9), ("red kite", 1), ("red kite", 9)):
+            paths.clear()
+            assert index.search(Search(query=query, limit=limit, facets=True)).total == 2
+            counts.append(len(paths))
+        assert counts == [1, 2, 2, 3]

@@ -6,6 +6,7 @@ writing -> facts -> merging (copies, merged, document) -> engine <- searching (q
 """
 
 import re
+from contextlib import ExitStack
 
 from cutline_common.errors import InputError
 from cutline_common.index.keys import page as page_id
@@ -25,9 +26,15 @@ def open_index(
     if re.match(r"(?i)https?://", place):
         from cutline_common.index.opensearch import open_opensearch
 
-        return open_opensearch(place, create, blobs, check_blobs)
-    if not place or re.match(r"\w+://", place):
-        raise InputError("an index is a folder, or an OpenSearch URL such as http://localhost:9200/photos")
-    from cutline_common.index.embedded import open_folder
+        index = open_opensearch(place, create, blobs, check_blobs)
+    elif place and not re.match(r"\w+://", place):
+        from cutline_common.index.embedded import open_folder
 
-    return open_folder(place, create)
+        index = open_folder(place, create)
+    else:
+        raise InputError("an index is a folder, or an OpenSearch URL such as http://localhost:9200/photos")
+    if create:
+        with ExitStack() as on_failure:
+            on_failure.enter_context(index).renew()
+            on_failure.pop_all()
+    return index

@@ -14,6 +14,9 @@ LANGUAGES = (
 )
 """Those that are stemmed. A page in any other, or that declares none, is stemmed as English."""
 
+EDITION = f"terms 1, stems {Stemmer.version()}"
+"""Results that were made under another are made again. Raise its number when text gives other terms."""
+
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
 HIRAGANA = "\u3041-\u3096"
 # Korean has spaces, but its particles are joined to the word.

@@ -1,7 +1,7 @@
 """Which images are one picture: copies of each other, unless the bytes are only a placeholder."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -9,11 +9,15 @@ from cutline_common import likeness
 from cutline_common.index import keys
 from cutline_common.index.facts import StoredImage, StoredSighting, load, sightings_under
 from cutline_common.index.store import Facts
+from cutline_common.picture import Picture
+from cutline_common.urls import file_name
 
 MAX_BUCKET = 250
 """A likeness bucket with more images than this is not searched for copies, which bounds the work."""
-_PLACEHOLDER_NAMES = {False: 3, True: 20}
-"""How many addresses on one host, with as many captions, make a placeholder: a graphic, or a photograph."""
+_PLACEHOLDER_URLS = {False: 3, True: 20}
+"""How many addresses on one domain, with as many captions, make a placeholder: a graphic, or a photograph."""
+_PLACEHOLDER_NAMES = 8
+"""So many file names are enough: a photograph that is used again mostly keeps its name."""
 
 
 @dataclass
@@ -59,15 +63,23 @@ def bucket_tags(fingerprint: str) -> list[str]:
 
 
 def _is_placeholder(sightings: Sequence[StoredSighting]) -> bool:
-    if len(sightings) < _PLACEHOLDER_NAMES[False]:
+    if len(sightings) < _PLACEHOLDER_URLS[False]:
         return False
+    pictures = [sighting.picture for sighting in sightings]
+    return (
+        _most_captions(pictures, str) >= _PLACEHOLDER_URLS[bool(pictures[0].is_photo)]
+        or _most_captions(pictures, file_name) >= _PLACEHOLDER_NAMES
+    )
+
+
+def _most_captions(pictures: Sequence[Picture], name: Callable[[str], str]) -> int:
+    """The most different captions on any one domain, counting one for each name of a URL."""
     texts: dict[str, dict[str, str]] = defaultdict(dict)
-    for picture in (sighting.picture for sighting in sightings):
+    for picture in pictures:
         if text := picture.caption or picture.alt:
             owner = ".".join(keys.site_of(picture.url).split(".")[-2:])
-            texts[owner].setdefault(picture.url, text)
-    needed = _PLACEHOLDER_NAMES[bool(sightings[0].picture.is_photo)]
-    return any(len(set(by_url.values())) >= needed for by_url in texts.values())
+            texts[owner].setdefault(name(picture.url), text)
+    return max((len(set(by_name.values())) for by_name in texts.values()), default=0)
 
 
 def stored_buckets(facts: Facts, buckets: Collection[str]) -> dict[str, list[StoredImage]]:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import date, timedelta
 from functools import lru_cache
 from itertools import islice
 
 from cutline_common.index import keys
 from cutline_common.index.analysis import primary_language, stem_language, term, tokens
-from cutline_common.index.facts import MAX_SIGHTINGS, dump
+from cutline_common.index.facts import DAY, MAX_SIGHTINGS, dump
 from cutline_common.index.merged import Merged
 from cutline_common.index.records import Result
 from cutline_common.index.store import Document
@@ -32,6 +32,7 @@ TRAITS = ("size", "shape", "format", "has_caption", "is_photo")
 _PADDED = f"{PADDING} " * 8
 MAX_TEXT = 5000
 _MAX_TEXTS = 2000
+_EPOCH = date(1970, 1, 1)
 _FURNITURE_PAGES = 20
 _LEAST_CANDIDATE_SCORE = 0.15
 _PHOTO_WEIGHTS = {True: 1.0, None: 0.85, False: 0.7}
@@ -41,7 +42,7 @@ _NOT_WORDS = re.compile(r"\.\w{3,4}$|[0-9a-fA-F-]{20,}")
 
 def document(picture: Merged) -> Document:
     result = picture.result()
-    moments = {s.picture.captured_at for s in picture.sightings if s.picture.captured_at}
+    moments = picture.moments()
     sites = picture.sites()
     weight = _weight(result)
     # Ties fall in an order that depends on the picture alone.
@@ -59,8 +60,8 @@ def document(picture: Merged) -> Document:
         "has_thumbnail": result.has_thumbnail and picture.has_bytes,
         "annotated": picture.keywords.version if picture.keywords else None,
         "corrected": result.correction is not None,
-        "captured_at": sorted(map(milliseconds, moments)),
-        "year": sorted({str(moment.year) for moment in moments}),
+        "captured_at": moments,
+        "year": sorted({str((_EPOCH + timedelta(moment // DAY)).year) for moment in moments}),
         "caption_score": result.caption_score,
         "photo_score": result.photo_score,
         "weight": weight * (1 + chance / 1000),
@@ -73,10 +74,6 @@ def document(picture: Merged) -> Document:
         "" if fields.get(name) is None else str(fields[name]).lower() for name in TRAITS
     )
     return {name: value for name, value in fields.items() if value is not None}
-
-
-def milliseconds(moment: datetime) -> int:
-    return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
 
 
 def _weight(result: Result) -> float:

@@ -1,7 +1,7 @@
 """The stored records. Pages, sightings and what people said are the truth; the rest is derived."""
 
 from collections.abc import Collection, Iterable
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from cutline_common.index import keys
@@ -15,6 +15,7 @@ MAX_SIGHTINGS = 500
 PRESENT = "present"
 """The tag of a page that is not gone."""
 INCOMPLETE = "incomplete"
+DAY = 86_400_000
 
 
 class StoredSighting(Sighting):
@@ -32,12 +33,11 @@ class StoredSighting(Sighting):
 
     def fact(self, revision: int) -> Fact:
         picture = self.picture
-        site, host = keys.site_of(picture.page_url), keys.site_of(picture.url)
         tags = {self.content, self.pair, *map(keys.address, {picture.url, *picture.urls})}
-        if host != site:
-            tags.update(map(keys.site, keys.domains(host)))
-        group = f"{picture.no_ai:d}{site}"
-        tally = Tally(self.content, group, keys.key(self.content, group, picture.page_url))
+        tags |= keys.enclosing(picture.url) - keys.enclosing(picture.page_url)
+        group = f"{picture.no_ai:d}{keys.site_of(picture.page_url)}"
+        day = milliseconds(picture.captured_at) // DAY if picture.captured_at else None
+        tally = Tally(self.content, group, keys.key(self.content, group, picture.page_url), day)
         return Fact("sighting", self.id, dump(self), sorted(tags), self.rank, revision, tally)
 
 
@@ -59,7 +59,7 @@ class StoredPage(Record):
         tags = set() if self.complete else {INCOMPLETE}
         if page := self.page:
             tags |= {PRESENT, keys.address(page.url), keys.key("source", page.source)}
-            tags.update(map(keys.site, keys.domains(keys.site_of(page.url))))
+            tags |= keys.enclosing(page.url)
             # A rescore needs the images that gave no picture too, and no sighting speaks for those.
             unseen = {keys.content(blob) for blob in blobs_of(page)} - {c for _, _, c in self.sightings}
             tags.update(unseen)
@@ -109,6 +109,17 @@ def sightings_under(facts: Facts, tags: Collection[str]) -> dict[str, list[Store
 def marks(changed: Iterable[tuple[str, str]]) -> list[Fact]:
     """A mark says that results must be derived again: for a pair, or for a whole content."""
     return [Fact("mark", id, content) for id, content in dict(changed).items()]
+
+
+def mark_all(facts: Facts) -> None:
+    facts.sync()
+    for batch in facts.scan("page"):
+        pages = (StoredPage.model_validate_json(stored.body) for stored in batch.values())
+        facts.put(marks((pair, content) for page in pages for _, pair, content in page.sightings))
+
+
+def milliseconds(moment: datetime) -> int:
+    return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
 
 
 def blobs_of(page: FetchedPage | None) -> set[str]:

@@ -1,12 +1,15 @@
 """The ids and tags of facts. Each is derived from what it names, so a repeated write lands in one place."""
 
+import re
 from functools import lru_cache
 from hashlib import blake2b
+from urllib.parse import unquote
 
 from cutline_common.errors import InputError
 from cutline_common.messages import FetchedPage
 
 LENGTH = 24
+_WEB_START = re.compile(r"^https?://(www\.)?")
 
 
 def key(*parts: str) -> str:
@@ -14,7 +17,12 @@ def key(*parts: str) -> str:
 
 
 def address(url: str) -> str:
-    return key("url", url)
+    """One for all the ways to write it: with http or https, `www.` or not, and any letter escaped or not."""
+    return key("url", _WEB_START.sub("//", _unescaped(url)))
+
+
+def _unescaped(url: str) -> str:
+    return unquote(url, "latin-1")  # Each byte stays distinct, whatever the site's encoding.
 
 
 def content(sha256: str | None, url: str = "") -> str:
@@ -34,6 +42,26 @@ def page(fetched: FetchedPage) -> str:
 
 def site(host: str) -> str:
     return key("site", host)
+
+
+def folder(url: str) -> str:
+    return key("folder", _unescaped(url).rstrip("/"))
+
+
+def enclosing(url: str) -> frozenset[str]:
+    """The sites, or for a file the folders, that an address lies in."""
+    return _folders(url.rpartition("/")[0]) if url.startswith("file:") else _sites(site_of(url))
+
+
+@lru_cache(maxsize=1024)
+def _folders(url: str) -> frozenset[str]:
+    parts = url.split("/")
+    return frozenset(folder("/".join(parts[:end])) for end in range(4, len(parts) + 1))
+
+
+@lru_cache(maxsize=1024)
+def _sites(host: str) -> frozenset[str]:
+    return frozenset(map(site, domains(host)))
 
 
 def site_of(url: str) -> str:

@@ -7,14 +7,16 @@ from typing import Any
 
 from cutline_common.index import keys
 from cutline_common.index.facts import (
+    DAY,
     MAX_SIGHTINGS,
     StoredCorrection,
     StoredKeywords,
     StoredSighting,
     load,
+    milliseconds,
 )
 from cutline_common.index.records import Correction, Detail, Result, Sighting
-from cutline_common.index.store import Facts
+from cutline_common.index.store import Crowd, Facts
 
 
 @dataclass
@@ -26,8 +28,8 @@ class Merged:
     former_contents: Sequence[str] = ()
     correction: Correction | None = None
     keywords: StoredKeywords | None = None
-    tallies: list[dict[str, int]] = field(default_factory=list)
-    """Pages by `no_ai` flag and site, for each image that has more sightings than were read."""
+    crowds: list[Crowd] = field(default_factory=list)
+    """Days, and pages by `no_ai` flag and site, for each image that has more sightings than were read."""
 
     def __post_init__(self) -> None:
         self.sightings = sorted(self.sightings, key=_merit)
@@ -39,7 +41,13 @@ class Merged:
 
     def sites(self) -> list[str]:
         sites = {keys.site_of(sighting.picture.page_url) for sighting in self.sightings}
-        return sorted(sites.union(group[1:] for tally in self.tallies for group in tally) - {""})
+        return sorted(sites.union(group[1:] for crowd in self.crowds for group in crowd.groups) - {""})
+
+    def moments(self) -> list[int]:
+        """When it was seen, in milliseconds. Of a sighting that was not read, only the day is known."""
+        read = {milliseconds(s.picture.captured_at) for s in self.sightings if s.picture.captured_at}
+        days = {day for crowd in self.crowds for day in crowd.days} - {moment // DAY for moment in read}
+        return sorted(read.union(day * DAY for day in days))
 
     def result(self) -> Result:
         return Result(**self._fields())
@@ -57,11 +65,11 @@ class Merged:
         fields = vars(best.picture) | {
             "id": self.id,
             "pages": pages[:MAX_SIGHTINGS],
-            "page_count": max(len(pages), sum(sum(tally.values()) for tally in self.tallies)),
+            "page_count": max(len(pages), sum(sum(crowd.groups.values()) for crowd in self.crowds)),
             "has_thumbnail": best.has_thumbnail,
             "correction": self.correction,
             "no_ai": any(sighting.picture.no_ai for sighting in self.sightings)
-            or any(group[0] == "1" for tally in self.tallies for group in tally),
+            or any(group[0] == "1" for crowd in self.crowds for group in crowd.groups),
         }
         if self.keywords:
             models = best.picture.models | {"keywords": self.keywords.version}
@@ -94,7 +102,7 @@ def enrich(facts: Facts, pictures: list[Merged]) -> list[Merged]:
             picture.keywords = next(known, None)
         if picture.contents and len(picture.sightings) >= MAX_SIGHTINGS:
             read = Counter(sighting.content for sighting in picture.sightings)
-            picture.tallies = [facts.tally(content) for content, n in read.items() if n >= MAX_SIGHTINGS]
+            picture.crowds = [facts.tally(content) for content, n in read.items() if n >= MAX_SIGHTINGS]
     return pictures
 
 

@@ -10,7 +10,7 @@ from typing import Self
 
 from cutline_common.blobs import Blobs
 from cutline_common.errors import InputError
-from cutline_common.index import keys, searching, tombstones, writing
+from cutline_common.index import analysis, keys, searching, tombstones, writing
 from cutline_common.index.facts import (
     PRESENT,
     StoredCorrection,
@@ -18,16 +18,23 @@ from cutline_common.index.facts import (
     StoredPage,
     dump,
     load,
+    mark_all,
     marks,
     sightings_under,
 )
 from cutline_common.index.records import Correction, Detail, Result, Results, Search, Statistics
-from cutline_common.index.store import Clauses, Engine, Fact, Facts, Term
+from cutline_common.index.store import Clauses, Count, Engine, Fact, Facts, Term, Top
 from cutline_common.messages import AssignedPage, Drop, FetchedPage, GonePage
 from cutline_common.picture import Keyword
 
 MAX_CORRECTION = 5000
 _LOOK_FOR_ORPHANS_SECONDS = 5
+_COUNTED_FLAGS = {
+    "photographs": "is_photo",
+    "captioned": "has_caption",
+    "with_keywords": "has_keywords",
+    "corrected": "corrected",
+}
 
 
 class PictureIndex:
@@ -57,6 +64,14 @@ class PictureIndex:
 
     def ping(self) -> None:
         self.facts.get("meta", ["removal"])
+
+    def renew(self) -> None:
+        """Have the next refresh make every result again, if they are lost or another stemmer made them."""
+        edition = f"{analysis.EDITION}, {self.engine.edition}"
+        stored = self.facts.get("meta", ["edition"]).get("edition")
+        if not stored or stored.body != edition:
+            mark_all(self.facts)
+            self.facts.put([Fact("meta", "edition", edition)])
 
     def write(self, pages: Sequence[AssignedPage]) -> list[Drop]:
         """Durable on return, and searchable after `refresh`. The drops are what was removed earlier."""
@@ -108,7 +123,7 @@ class PictureIndex:
         return tombstones.are_removed(self.facts, urls)
 
     def remove(self, target: str) -> int:
-        """Take out a picture (by id or URL), a page or `site:host` for good, and count the pictures."""
+        """Take out a picture (by id or URL), page, `site:host` or `file:///folder/`, and count pictures."""
         from cutline_common.index.removal import remove
 
         self.refresh()
@@ -128,13 +143,15 @@ class PictureIndex:
         """Merge what a killed writer left, so that it does not stay out of sight."""
         if time.monotonic() >= self._next_look:
             self._next_look = time.monotonic() + _LOOK_FOR_ORPHANS_SECONDS
-            if any(self.facts.scan("mark", size=1)) and self.engine.is_abandoned():
+            if self.engine.is_abandoned(self.facts.scan("mark", size=1)):
                 self.refresh()
         return self.engine
 
     def result(self, id: str) -> Result | None:
         """Quicker than `get`, where the sightings are not needed."""
-        hits = self._current().search(Term("id", id), "standing", 0, 1) if keys.is_key(id) else []
+        if not keys.is_key(id):
+            return None
+        hits = self._current().answer(Top(Term("id", id), "standing", 0, 1))[0].hits
         return Result.model_validate_json(hits[0][1]) if hits else self.get(id)
 
     def get(self, id: str) -> Detail | None:
@@ -195,19 +212,10 @@ class PictureIndex:
         self.refresh()
 
     def statistics(self) -> Statistics:
-        engine = self._current()
-
-        def having(*flags: str) -> int:
-            return engine.count(Clauses(within=[Term(flag, True) for flag in flags]), {})[0]
-
-        return Statistics(
-            pages=self.facts.count("page", [PRESENT], sys.maxsize).get(PRESENT, 0),
-            pictures=having(),
-            photographs=having("is_photo"),
-            captioned=having("has_caption"),
-            with_keywords=having("has_keywords"),
-            corrected=having("corrected"),
-        )
+        counts = (Count(Term(flag, True)) for flag in _COUNTED_FLAGS.values())
+        totals = (answer.total for answer in self._current().answer(Count(Clauses()), *counts))
+        pages = self.facts.count("page", [PRESENT], sys.maxsize).get(PRESENT, 0)
+        return Statistics(pages=pages, **dict(zip(("pictures", *_COUNTED_FLAGS), totals, strict=True)))
 
 
 def _tidy(correction: Correction | None) -> Correction | None:

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from cutline_common.errors import InputError
 from cutline_common.index import keys
 from cutline_common.index.analysis import possible_terms, primary_language
-from cutline_common.index.document import PADDING, WEIGHTS, milliseconds
+from cutline_common.index.document import PADDING, WEIGHTS
+from cutline_common.index.facts import milliseconds
 from cutline_common.index.query import STOP_WORDS, Parsed, Word, parse
 from cutline_common.index.records import Filters, Search
-from cutline_common.index.store import Best, Clauses, Engine, Order, Phrase, Query, Range, Term
+from cutline_common.index.store import Best, Clauses, Engine, Order, Pattern, Phrase, Query, Range, Term
 
 MAX_FILTER_VALUES = 50
 _MAX_TERMS = 300
@@ -25,11 +27,12 @@ class Plan(NamedTuple):
     """The same pictures: those that have every word, then those that have some."""
     order: Order
     marked: Sequence[Word]
+    prefixes: tuple[str, ...]
 
 
 def plan(engine: Engine, search: Search) -> Plan:
     parsed = parse(search.query)
-    lexicon = _Lexicon(engine, parsed, search.keywords)
+    lexicon = _Lexicon(engine, parsed, search)
     within = [*_filters(search.filters), *_filters(Filters(sites=tuple(parsed.sites)))]
     without: list[Query] = [Clauses(every=[lexicon.word(w) for w in words]) for words in parsed.excluded]
     without += _filters(Filters(sites=tuple(parsed.excluded_sites)))
@@ -60,23 +63,26 @@ def plan(engine: Engine, search: Search) -> Plan:
             Clauses(phrases, some, [*rest, *bonus], within, [*without, Clauses(every=words)]),
         ]
     if search.order == "uncertain":
-        return Plan(matches, [matches], "doubt", marked)
+        return Plan(matches, [matches], "doubt", marked, lexicon.prefixes)
     if not any(map(lexicon.is_telling, marked)):
-        return Plan(matches, [matches], "standing", marked)
-    return Plan(matches, tiers, "score", marked)
+        return Plan(matches, [matches], "standing", marked, lexicon.prefixes)
+    return Plan(matches, tiers, "score", marked, lexicon.prefixes)
 
 
 class _Lexicon:
     """The terms that the index holds for a query's words."""
 
-    def __init__(self, engine: Engine, parsed: Parsed, keywords: bool) -> None:
+    def __init__(self, engine: Engine, parsed: Parsed, search: Search) -> None:
         words = [*parsed.words, *parsed.phrases, *(word for words in parsed.excluded for word in words)]
         tokens = [token for word in words for token in word.tokens]
-        self._fields = [name for name in WEIGHTS if keywords or name != "keywords"]
+        self._fields = [name for name in WEIGHTS if search.keywords or name != "keywords"]
         self._allowance = _MAX_TERMS // max(1, len(tokens))
         terms = {PADDING}.union(*map(possible_terms, tokens))
         self._counts = engine.frequencies(terms, self._fields) if tokens else {}
         self._documents = self._counts.get(("caption", PADDING), 0)
+        self.prefixes = tuple(parsed.starred)
+        if search.prefix and parsed.unfinished and not self._places(parsed.unfinished):
+            self.prefixes += (parsed.unfinished,)
 
     def word(self, word: Word) -> Query:
         parts = [self._token(token) for token in word.tokens]
@@ -92,15 +98,21 @@ class _Lexicon:
         """A stop word in very many pictures would take most of a search's time, and hardly move a score."""
         if word.exact or not word.is_stop_word:
             return True
-        terms = set().union(*map(possible_terms, word.tokens))
-        return sum(count for (_, term), count in self._counts.items() if term in terms) < _COMMONPLACE
+        return sum(count for token in word.tokens for count in self._places(token).values()) < _COMMONPLACE
+
+    def _places(self, token: str) -> dict[tuple[str, str], int]:
+        """The number of pictures for each field and term that stands for a token."""
+        places = product(self._fields, sorted(possible_terms(token)))
+        return {place: self._counts[place] for place in places if place in self._counts}
 
     def _token(self, token: str) -> Best:
         """Each engine weighs a term by its rarity in one field. The boost puts the word's rarity over all
         fields and languages in place of that, or a rare place would outweigh a better one."""
-        terms = sorted(possible_terms(token))
-        counts = {(f, t): self._counts[f, t] for f in self._fields for t in terms if (f, t) in self._counts}
-        commonest = max(sum(counts.get((name, term), 0) for term in terms) for name in self._fields)
+        if token in self.prefixes:
+            in_caption = Pattern("caption", f"[a-z][a-z]:{token}.*", WEIGHTS["caption"])
+            return Best([in_caption, Pattern("exact", f"{token}.*", WEIGHTS["candidates"])])
+        counts = self._places(token)
+        commonest = max(sum(n for (f, _), n in counts.items() if f == name) for name in self._fields)
         rarity = self._rarity(commonest)
         kept = sorted(counts, key=lambda place: -counts[place])[: self._allowance]
         return Best([Term(f, t, WEIGHTS[f] * rarity / self._rarity(counts[f, t])) for f, t in kept])

@@ -1,4 +1,4 @@
-"""The query language: words, "phrases", -word, site:host and is:photo. Nothing in it is a syntax error."""
+"""The query language: words, "phrases", start*, -word, site:host and is:photo. It has no syntax errors."""
 
 import re
 from collections.abc import Iterator
@@ -10,14 +10,17 @@ from cutline_common.index.analysis import HAN, HIRAGANA, UNSPACED, is_stemmed, t
 
 MAX_LENGTH = 1000
 MAX_TOKENS = 100
+MAX_STARS = 4
 _LONGEST_HAN_WORD = 4
 
 # None of these is a noun in another of the languages, as `die`, `war`, `door` and `van` are in English.
+# The last line is for `photos of kelp`, which does not ask for every caption that says "photo".
 _STOP_TEXT = """
 a an and are as at be by for from in into is it its of on or that the their this to was were with
 der das dem des ein eine einem einen einer und im am auf aus bei mit von vom zu zum zur fur
 de het een en op aan bij naar te uit voor le la les un une du et au aux dans sur avec pour l d
 el los las una y del al con por para il lo gli di da della dei nel e o os em do dos no na com
+photo photos photograph photographs picture pictures image images foto fotos
 """
 STOP_WORDS = frozenset(_STOP_TEXT.split())
 
@@ -48,6 +51,10 @@ class Parsed:
     sites: list[str] = field(default_factory=list)
     excluded_sites: list[str] = field(default_factory=list)
     is_photo: bool | None = None
+    starred: set[str] = field(default_factory=set)
+    """Tokens that stand for every word that starts with them."""
+    unfinished: str | None = None
+    """The token of a plain word that the query ends in, if more letters could follow it."""
 
 
 def parse(query: str) -> Parsed:
@@ -57,6 +64,7 @@ def parse(query: str) -> Parsed:
         raise InputError(f"the query has more than {MAX_TOKENS} words")
     parsed = Parsed()
     for minus, quoted, bare in _PART.findall(query.translate(_QUOTES)):
+        parsed.unfinished = None
         name, _, value = bare.lower().partition(":")
         if name == "site" and value:
             (parsed.excluded_sites if minus else parsed.sites).append(value)
@@ -64,12 +72,23 @@ def parse(query: str) -> Parsed:
             parsed.is_photo = not minus
         elif found := tuple(tokens(quoted or bare)):
             words = [Word(found, exact=True)] if quoted else list(_words(found))
+            if not words[-1].exact and bare.endswith("*") and _is_open(bare.rstrip("*"), found[-1]):
+                parsed.starred.add(found[-1])
             if minus:
                 parsed.excluded.append(words)
             else:
                 (parsed.phrases if quoted else parsed.words).extend(words)
+                if not words[-1].exact and _is_open(query, found[-1]):
+                    parsed.unfinished = found[-1]
+    if len(parsed.starred) > MAX_STARS:
+        raise InputError(f"the query has more than {MAX_STARS} words that end in *")
     parsed.words = list(dict.fromkeys(parsed.words))
     return parsed
+
+
+def _is_open(text: str, token: str) -> bool:
+    """Whether a text ends in a token that letters could follow. One letter starts too many words."""
+    return len(token) > 1 and is_stemmed(token) and tokens(text[-1]) == [token[-1]]
 
 
 def _words(found: tuple[str, ...]) -> Iterator[Word]:

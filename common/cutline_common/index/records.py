@@ -30,6 +30,8 @@ class Filters(Record):
 class Search(Record):
     query: str = ""
     """Empty to browse."""
+    prefix: bool = False
+    """While a query is typed: a last word that the index lacks matches the words that start with it."""
     filters: Filters = Filters()
     keywords: bool = True
     """Whether generated keywords can match."""

@@ -19,13 +19,16 @@ def remove(facts: Facts, target: str) -> int:
     earlier = {key for batch in facts.scan("tombstone", request) for key in batch}
     buried = _tombstones(facts, target) | earlier
     if not buried:
-        raise InputError(f"{target!r} is not the id of a picture in the index, a full URL, or site:HOST")
+        raise InputError(
+            f"{target!r} is not the id of a picture in the index, a full URL, a file, a folder or site:HOST"
+        )
     tombstones.bury(facts, buried, [request])
     return take_out(facts, buried)
 
 
 def take_out(facts: Facts, buried: Collection[str]) -> int:
     """Apply tombstones to what is stored. Counts the pictures that were taken off at least one page."""
+    facts.put([Fact("correction", key, None) for key in facts.get("correction", buried)])
     removed: set[str] = set()
     facts.sync()
     for batch in facts.scan("page", INCOMPLETE):
@@ -42,6 +45,8 @@ def _tombstones(facts: Facts, target: str) -> set[str]:
     if target.lower().startswith("site:"):
         return {keys.site(keys.typed_site(target[len("site:") :]))}
     if re.match(r"(?i)(https?|file):", target) and (url := resolve(target, target)):
+        if url.startswith("file:") and url.endswith("/"):
+            return {keys.folder(url)}
         # A picture that lies within its page has a fragment for a name.
         url += "".join(re.findall(r"#image-\w+$", target))
         bodies = (s.body for batch in facts.scan("sighting", keys.address(url)) for s in batch.values())

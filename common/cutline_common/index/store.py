@@ -40,11 +40,18 @@ def portions(sizes: Mapping[str, int], enough: int) -> Iterator[list[str]]:
 
 
 class Tally(NamedTuple):
-    """Counts a fact as one `member` of one `group` of a `crowd`."""
+    """Counts a fact as one `member` of one `group` of a `crowd`, seen on a `day` since 1970."""
 
     crowd: str
     group: str
     member: str
+    day: int | None
+
+
+class Crowd(NamedTuple):
+    groups: dict[str, int]
+    """The number of distinct members of each."""
+    days: list[int]
 
 
 class Fact(NamedTuple):
@@ -85,8 +92,7 @@ class Facts(Protocol):
     def count(self, kind: Kind, tags: Collection[str], limit: int) -> dict[str, int]:
         """How many facts each tag has, counting no further than `limit`. One with none may be left out."""
 
-    def tally(self, crowd: str) -> dict[str, int]:
-        """The number of distinct members of each group."""
+    def tally(self, crowd: str) -> Crowd: ...
 
     def sync(self) -> None: ...
 
@@ -115,6 +121,15 @@ class Term:
 
 
 @dataclass(frozen=True)
+class Pattern:
+    """Any term that a regular expression matches, with a fixed score."""
+
+    field: str
+    regex: str
+    score: float
+
+
+@dataclass(frozen=True)
 class Phrase:
     words: Sequence[str]
 
@@ -132,7 +147,7 @@ class Range:
 class Best:
     """Matches if any term does, with the best score plus a share of the others."""
 
-    terms: Sequence[Term]
+    terms: Sequence[Term | Pattern]
     share: float = 0.2
 
 
@@ -147,13 +162,37 @@ class Clauses:
     without: Sequence["Query"] = ()
 
 
-Query = Term | Phrase | Range | Best | Clauses
+Query = Term | Pattern | Phrase | Range | Best | Clauses
 Order = Literal["score", "standing", "doubt"]
+"""Highest first. `score` is BM25 times `weight`."""
+
+
+class Top(NamedTuple):
+    query: Query
+    order: Order
+    offset: int
+    limit: int
+
+
+class Count(NamedTuple):
+    query: Query
+    facets: Mapping[str, int] = {}
+    """How many of the commonest values of each facet field to count."""
+
+
+class Answer(NamedTuple):
+    total: int
+    """Known for a Count, and for a Top by score, which has to visit every match."""
+    hits: Sequence[tuple[float, str]] = ()
+    """Each one's value in the order, and its record."""
+    facets: Mapping[str, Mapping[str, int]] = {}
 
 
 class Engine(Protocol):
     batch: int
     """How many changed pictures to merge in one turn."""
+    edition: str
+    """Changes when the engine's store is made anew."""
 
     def turn(self) -> AbstractContextManager[int]:
         """Wait to be the only one who merges. The number is higher than that of any earlier turn."""
@@ -161,14 +200,11 @@ class Engine(Protocol):
     def apply(self, changes: Iterable[tuple[str, Document | None]], turn: int) -> None:
         """Replace or delete documents, durably and visibly."""
 
-    def is_abandoned(self) -> bool:
-        """Whether a reader that finds unmerged changes should merge them itself."""
+    def is_abandoned(self, marks: Iterator[object]) -> bool:
+        """Whether there are unmerged changes that a reader should merge itself."""
 
-    def search(self, query: Query, order: Order, offset: int, limit: int) -> list[tuple[float, str]]:
-        """Each hit's value in the order, highest first, and its record. `score` is BM25 times `weight`."""
-
-    def count(self, query: Query, facets: Mapping[str, int]) -> tuple[int, dict[str, dict[str, int]]]:
-        """The number of matches, and the counts of so many of the commonest values of each facet field."""
+    def answer(self, *questions: Top | Count) -> list[Answer]:
+        """In one round trip."""
 
     def frequencies(self, terms: Collection[str], fields: Collection[str]) -> dict[tuple[str, str], int]:
         """The number of documents for each field and term that has any."""

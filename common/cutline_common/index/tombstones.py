@@ -1,4 +1,4 @@
-"""What was removed stays out: a tombstone names an image's bytes, an address or a site."""
+"""What was removed stays out: a tombstone names an image's bytes, an address, a site or a folder."""
 
 import uuid
 from collections.abc import Collection, Sequence
@@ -60,7 +60,7 @@ def admit(facts: Facts, pages: Sequence[AssignedPage]) -> tuple[list[Change], li
 
 
 def _names(url: str) -> set[str]:
-    return {keys.address(url), *map(keys.site, keys.domains(keys.site_of(url)))}
+    return {keys.address(url), *keys.enclosing(url)}
 
 
 def _image_names(page: AssignedPage) -> dict[int, tuple[str, set[str]]]:

@@ -7,7 +7,7 @@ from cutline_common.blobs import Blobs
 from cutline_common.errors import StoreError
 from cutline_common.index.embedded.engine import TantivyEngine
 from cutline_common.index.embedded.facts import SqliteFacts
-from cutline_common.index.facts import StoredPage, marks
+from cutline_common.index.facts import mark_all
 from cutline_common.index.picture_index import PictureIndex
 from cutline_common.index.store import no_index
 
@@ -25,14 +25,8 @@ def open_folder(place: str, create: bool) -> PictureIndex:
     if create and not writable:
         raise StoreError(f"the index at {place} is read-only")
     facts = SqliteFacts(database, writable)
-
-    def mark_all() -> None:
-        for batch in facts.scan("page"):
-            pages = (StoredPage.model_validate_json(stored.body) for stored in batch.values())
-            facts.put(marks((pair, content) for page in pages for _, pair, content in page.sightings))
-
     try:
-        engine = TantivyEngine(folder / "search", writable, on_new=mark_all)
+        engine = TantivyEngine(folder / "search", writable, on_new=lambda: mark_all(facts))
     except StoreError:
         facts.close()
         raise

@@ -1,9 +1,11 @@
-"""Results in a tantivy index. It holds nothing that the facts do not, and is rebuilt if it is deleted."""
+"""Results in a tantivy index. It holds nothing that the facts do not, so it can always be made again."""
 
 import json
+import re
+import shutil
 import tempfile
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,13 +15,26 @@ from tantivy import Occur
 
 from cutline_common.errors import StoreError
 from cutline_common.index import store
-from cutline_common.index.store import Best, Clauses, Document, Order, Phrase, Query, Range, Term
+from cutline_common.index.store import (
+    Answer,
+    Best,
+    Clauses,
+    Count,
+    Document,
+    Pattern,
+    Phrase,
+    Query,
+    Range,
+    Term,
+    Top,
+)
 
 _QUIET_SECONDS = 10
+_UNREADABLE = re.compile("IncompatibleIndex|Data corrupted")
 _STRETCH = 100
 """tantivy multiplies a score by log2(2 + field), so the field holds the inverse of that, kept above zero."""
-_SCORE_SCALE = _STRETCH * 2.2
-"""Its BM25 also has the constant factor k1 + 1, which Lucene's leaves out."""
+_K1_PLUS_1 = 2.2
+"""A constant factor of its BM25, which Lucene's leaves out."""
 
 
 def _schema() -> tantivy.Schema:
@@ -41,19 +56,34 @@ def _schema() -> tantivy.Schema:
 
 class TantivyEngine:
     batch = 4000
+    edition = "tantivy"
+    """`on_new` sees to a new folder, since a reader may make one too."""
 
     def __init__(self, folder: Path, writable: bool, on_new: Callable[[], None]) -> None:
         self._folder = folder
         self._meta = folder / "meta.json"
         self._schema = _schema()
         self._writable = writable
-        if writable and not self._meta.exists():
-            with self.turn():
-                if not self._meta.exists():
-                    on_new()
-                    folder.mkdir(exist_ok=True)
-                    tantivy.Index(self._schema, str(folder))
         self._loaded: tuple[tuple[int, int], tantivy.Searcher] | None = None
+        if writable and not self._is_usable():
+            with self.turn():
+                if not self._is_usable():
+                    on_new()
+                    shutil.rmtree(folder, ignore_errors=True)
+                    folder.mkdir()
+                    tantivy.Index(self._schema, str(folder))
+
+    def _is_usable(self) -> bool:
+        """Not if it is missing, or if this release of tantivy finds it damaged or of another format."""
+        if not self._meta.exists():
+            return False
+        try:
+            self._searcher()
+        except StoreError as error:
+            if not _UNREADABLE.search(str(error.__cause__)):
+                raise
+            return False
+        return True
 
     def close(self) -> None:
         self._loaded = None
@@ -95,11 +125,11 @@ class TantivyEngine:
         with FileLock(self._folder.with_name("lock")):
             yield 0
 
-    def is_abandoned(self) -> bool:
+    def is_abandoned(self, marks: Iterator[object]) -> bool:
         """A running writer commits every few seconds, or holds the lock."""
-        if not self._writable or (
-            self._searcher().num_docs and time.time() - self._meta.stat().st_mtime < _QUIET_SECONDS
-        ):
+        if not (self._writable and any(marks)):
+            return False
+        if self._searcher().num_docs and time.time() - self._meta.stat().st_mtime < _QUIET_SECONDS:
             return False
         from filelock import FileLock, Timeout
 
@@ -129,20 +159,28 @@ class TantivyEngine:
                 writer.wait_merging_threads()
         self._loaded = None
 
-    def search(self, query: Query, order: Order, offset: int, limit: int) -> list[tuple[float, str]]:
+    def answer(self, *questions: Top | Count) -> list[Answer]:
         searcher = self._searcher()
-        by: dict[str, Any] = {"weight_by_field": "weight"} if order == "score" else {"order_by_field": order}
-        hits = searcher.search(self._compile(query), limit, count=False, offset=offset, **by).hits
-        scale = _SCORE_SCALE if order == "score" else 1
-        return [(value / scale, searcher.doc(address)["record"][0]) for value, address in hits]
+        return [self._top(searcher, q) if isinstance(q, Top) else self._count(searcher, q) for q in questions]
 
-    def count(self, query: Query, facets: Mapping[str, int]) -> tuple[int, dict[str, dict[str, int]]]:
-        searcher, compiled = self._searcher(), self._compile(query)
-        found: Any = searcher.search(compiled, 1, order_by_field="weight")
-        asked = {name: {"terms": {"field": name, "size": size}} for name, size in facets.items()}
+    def _top(self, searcher: tantivy.Searcher, top: Top) -> Answer:
+        scored = top.order == "score"
+        by: dict[str, Any] = {"weight_by_field": "weight"} if scored else {"order_by_field": top.order}
+        found: Any = searcher.search(self._compile(top.query), top.limit, scored, offset=top.offset, **by)
+        scale = _STRETCH * _K1_PLUS_1 if scored else 1
+        hits = [(value / scale, searcher.doc(address)["record"][0]) for value, address in found.hits]
+        return Answer(found.count or 0, hits)
+
+    def _count(self, searcher: tantivy.Searcher, count: Count) -> Answer:
+        """Every document has one `traits`, so where that is counted a second pass is needless."""
+        compiled = self._compile(count.query)
+        asked = {name: {"terms": {"field": name, "size": size}} for name, size in count.facets.items()}
         answers = searcher.aggregate(compiled, asked) if asked else {}
-        counts = {name: {b["key"]: b["doc_count"] for b in answers[name]["buckets"]} for name in facets}
-        return found.count, counts
+        counts = {name: {b["key"]: b["doc_count"] for b in answers[name]["buckets"]} for name in asked}
+        if traits := answers.get("traits"):
+            return Answer(sum(counts["traits"].values()) + traits["sum_other_doc_count"], (), counts)
+        found: Any = searcher.search(compiled, 1, order_by_field="weight")
+        return Answer(found.count, (), counts)
 
     def frequencies(self, terms: Collection[str], fields: Collection[str]) -> dict[tuple[str, str], int]:
         count = self._searcher().doc_freq
@@ -153,6 +191,11 @@ class TantivyEngine:
         match query:
             case Term(field, value, boost):
                 return make.boost_query(make.term_query(self._schema, field, value, "freq"), boost)
+            case Pattern(field, regex, score):
+                # The factor that is taken off every BM25 score is taken off this one too.
+                return make.const_score_query(
+                    make.regex_query(self._schema, field, regex), score * _K1_PLUS_1
+                )
             case Phrase(words):
                 return make.phrase_query(self._schema, "exact", list(words))
             case Range(field, low, high):

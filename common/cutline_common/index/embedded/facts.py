@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cutline_common.errors import StoreError, UnavailableError
-from cutline_common.index.store import FORMAT_VERSION, Fact, Kind, Stored, check_format
+from cutline_common.index.store import FORMAT_VERSION, Crowd, Fact, Kind, Stored, check_format
 
 _APPLICATION_ID = int.from_bytes(b"CUTL")
 
@@ -21,17 +21,20 @@ PRAGMA application_id = {_APPLICATION_ID};
 PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE facts (
     version INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT NOT NULL UNIQUE, rank INTEGER, tags TEXT,
-    crowd TEXT, crowd_group TEXT, member TEXT, body TEXT NOT NULL
+    crowd TEXT, crowd_group TEXT, member TEXT, day INTEGER, body TEXT NOT NULL
 );
 CREATE TABLE tags (tag TEXT, rank INTEGER, key TEXT, PRIMARY KEY (tag, rank, key)) WITHOUT ROWID;
 CREATE TABLE tallies (
     crowd TEXT, crowd_group TEXT, n INTEGER, PRIMARY KEY (crowd, crowd_group)
 ) WITHOUT ROWID;
+CREATE TABLE days (crowd TEXT, day INTEGER, n INTEGER, PRIMARY KEY (crowd, day)) WITHOUT ROWID;
 CREATE INDEX members ON facts (member) WHERE member IS NOT NULL;
 CREATE TRIGGER added AFTER INSERT ON facts WHEN new.tags IS NOT NULL BEGIN
     INSERT INTO tags SELECT value, new.rank, new.key FROM json_each(new.tags);
     INSERT INTO tallies SELECT new.crowd, new.crowd_group, 1 WHERE new.member IS NOT NULL
         AND NOT EXISTS (SELECT 1 FROM facts WHERE member = new.member AND version != new.version)
+        ON CONFLICT DO UPDATE SET n = n + 1;
+    INSERT INTO days SELECT new.crowd, new.day, 1 WHERE new.day IS NOT NULL
         ON CONFLICT DO UPDATE SET n = n + 1;
 END;
 CREATE TRIGGER deleted AFTER DELETE ON facts WHEN old.tags IS NOT NULL BEGIN
@@ -40,14 +43,19 @@ CREATE TRIGGER deleted AFTER DELETE ON facts WHEN old.tags IS NOT NULL BEGIN
     UPDATE tallies SET n = n - 1 WHERE crowd = old.crowd AND crowd_group = old.crowd_group
         AND NOT EXISTS (SELECT 1 FROM facts WHERE member = old.member);
     DELETE FROM tallies WHERE crowd = old.crowd AND crowd_group = old.crowd_group AND n = 0;
+    UPDATE days SET n = n - 1 WHERE crowd = old.crowd AND day = old.day;
+    DELETE FROM days WHERE crowd = old.crowd AND day = old.day AND n = 0;
 END;
 COMMIT;
 """
+# Each commit reaches the disk before the ledger or the search folder can count on it, so a power cut leaves
+# neither ahead of the facts. What is deleted is overwritten.
 _SETTINGS = """
-PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY;
+PRAGMA synchronous = FULL; PRAGMA checkpoint_fullfsync = ON; PRAGMA secure_delete = ON;
+PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY;
 PRAGMA wal_autocheckpoint = 10000; PRAGMA journal_size_limit = 64000000; PRAGMA recursive_triggers = ON;
 """
-_INSERT = "INSERT OR REPLACE INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)"
+_INSERT = "INSERT OR REPLACE INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
 _DELETE = "DELETE FROM facts WHERE key = ?"
 
 
@@ -171,8 +179,10 @@ class SqliteFacts:
             FROM json_each(?) AS asked"""
         return dict(self._rows(sql, _prefix(kind), limit, json.dumps(list(tags))))
 
-    def tally(self, crowd: str) -> dict[str, int]:
-        return dict(self._rows("SELECT crowd_group, n FROM tallies WHERE crowd = ?", crowd))
+    def tally(self, crowd: str) -> Crowd:
+        groups = self._rows("SELECT crowd_group, n FROM tallies WHERE crowd = ?", crowd)
+        days = self._rows("SELECT day FROM days WHERE crowd = ?", crowd)
+        return Crowd(dict(groups), [day for (day,) in days])
 
     def sync(self) -> None:
         """Every read here sees every finished write."""
@@ -202,4 +212,4 @@ def _key(fact: Fact) -> str:
 def _row(fact: Fact) -> tuple[object, ...]:
     prefix = _prefix(fact.kind)
     tags = json.dumps([prefix + tag for tag in fact.tags]) if fact.tags else None
-    return prefix + fact.id, fact.rank, tags, *(fact.tally or (None, None, None)), fact.body
+    return prefix + fact.id, fact.rank, tags, *(fact.tally or (None,) * 4), fact.body

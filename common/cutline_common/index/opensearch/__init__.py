@@ -20,7 +20,7 @@ def open_opensearch(place: str, create: bool, blobs: str | None, check_blobs: bo
     cluster = Cluster(place)
     with ExitStack() as on_failure:
         on_failure.callback(cluster.close)
-        identity, shards = identify(cluster, create)
+        identity, edition, shards = identify(cluster, create)
         facts = OpenSearchFacts(cluster)
         home = user_data_path("cutline")
         root = blobs or os.environ.get("CUTLINE_BLOBS") or str(home / "blobs")
@@ -29,7 +29,8 @@ def open_opensearch(place: str, create: bool, blobs: str | None, check_blobs: bo
         if check_blobs and not _is_own(facts, own):
             raise StoreError(f"{root} is not the blob store of {cluster.place}: set CUTLINE_BLOBS to its own")
         on_failure.pop_all()
-    return PictureIndex(cluster.place, facts, OpenSearchEngine(cluster, facts, shards), own, home / identity)
+    engine = OpenSearchEngine(cluster, facts, edition, shards)
+    return PictureIndex(cluster.place, facts, engine, own, home / identity)
 
 
 def _is_own(facts: Facts, blobs: Blobs) -> bool:

@@ -81,6 +81,9 @@ class Cluster:
             raise StoreError(f"{self.place} does not answer as OpenSearch does") from error
         if not isinstance(reply, dict):
             raise StoreError(f"{self.place} does not answer as OpenSearch does")
+        return self._whole(reply)
+
+    def _whole(self, reply: Json) -> Json:
         if reply.get("_shards", {}).get("failed") or reply.get("timed_out"):
             raise UnavailableError(f"part of the index at {self.place} did not answer")
         return reply
@@ -96,6 +99,15 @@ class Cluster:
 
     def search(self, alias: str, body: Json) -> Json:
         return self.request("POST", f"/{alias}/_search", body)
+
+    def searches(self, alias: str, bodies: Iterable[Json]) -> list[Json]:
+        """They run side by side, and their answers are cached until the index changes."""
+        lines = "".join(_chunks(({"request_cache": True}, body) for body in bodies))
+        replies = self.request("POST", f"/{alias}/_msearch", lines)["responses"]
+        for reply in replies:
+            if "error" in reply:
+                raise self.failure(reply["status"], reply["error"].get("reason"))
+        return list(map(self._whole, replies))
 
     def bulk(self, alias: str, actions: Iterable[Action]) -> list[Json | None]:
         """Each action's outcome: None where a newer version stood in its way. Any other failure is raised."""

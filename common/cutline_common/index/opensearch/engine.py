@@ -3,22 +3,25 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 
 from cutline_common.index.opensearch.cluster import Action, Cluster, Json
 from cutline_common.index.opensearch.mappings import SHOWN_FIELDS
 from cutline_common.index.store import (
+    Answer,
     Best,
     Clauses,
+    Count,
     Document,
     Fact,
     Facts,
-    Order,
+    Pattern,
     Phrase,
     Query,
     Range,
     Term,
+    Top,
 )
 
 LEASE_SECONDS = 15
@@ -28,7 +31,8 @@ _FREQUENCIES = "term_vectors.*.terms.*.doc_freq"
 class OpenSearchEngine:
     batch = 1000
 
-    def __init__(self, cluster: Cluster, facts: Facts, shards: int) -> None:
+    def __init__(self, cluster: Cluster, facts: Facts, edition: str, shards: int) -> None:
+        self.edition = edition
         self._cluster = cluster
         self._facts = facts
         self._shards = shards
@@ -55,7 +59,7 @@ class OpenSearchEngine:
         finally:
             self._facts.swap([(Fact("meta", "turn", f"{turn} free"), mine)])
 
-    def is_abandoned(self) -> bool:
+    def is_abandoned(self, marks: Iterator[object]) -> bool:
         """A reader may have no right to write. The next writer's refresh merges what was left."""
         return False
 
@@ -63,27 +67,8 @@ class OpenSearchEngine:
         self._cluster.bulk(self._cluster.name, (_action(id, document, turn) for id, document in changes))
         self._cluster.request("POST", f"/{self._cluster.name}/_refresh")
 
-    def search(self, query: Query, order: Order, offset: int, limit: int) -> list[tuple[float, str]]:
-        body = {"from": offset, "size": limit, "_source": ["record"], "track_total_hits": False}
-        if order == "score":
-            weighted = {"query": _compile(query), "field_value_factor": {"field": "weight"}}
-            body |= {"query": {"function_score": weighted}}
-        else:
-            body |= {"query": _compile(query), "sort": [{order: "desc"}]}
-        found = self._cluster.request("POST", f"/{self._cluster.name}/_search?request_cache=true", body)[
-            "hits"
-        ]
-        return [(hit.get("sort", [hit["_score"]])[0], hit["_source"]["record"]) for hit in found["hits"]]
-
-    def count(self, query: Query, facets: Mapping[str, int]) -> tuple[int, dict[str, dict[str, int]]]:
-        asked = {name: {"terms": {"field": name, "size": size}} for name, size in facets.items()}
-        body = {"query": _compile(query), "size": 0, "track_total_hits": True, "aggs": asked}
-        reply = self._cluster.search(self._cluster.name, body)
-        counts = {
-            name: {bucket["key"]: bucket["doc_count"] for bucket in reply["aggregations"][name]["buckets"]}
-            for name in facets
-        }
-        return reply["hits"]["total"]["value"], counts
+    def answer(self, *questions: Top | Count) -> list[Answer]:
+        return list(map(_answer, self._cluster.searches(self._cluster.name, map(_body, questions))))
 
     def frequencies(self, terms: Collection[str], fields: Collection[str]) -> dict[tuple[str, str], int]:
         body = {
@@ -109,21 +94,56 @@ def _action(id: str, document: Document | None, turn: int) -> Action:
     return {"index": target}, document | {name: record.get(part) for name, part in SHOWN_FIELDS.items()}
 
 
-def _compile(query: Query) -> Json:
+def _body(question: Top | Count) -> Json:
+    if isinstance(question, Count):
+        asked = {name: {"terms": {"field": name, "size": size}} for name, size in question.facets.items()}
+        return {"query": _filter(question.query), "size": 0, "track_total_hits": True, "aggs": asked}
+    body = {"from": question.offset, "size": question.limit, "_source": ["record"]}
+    if question.order != "score":
+        sort = [{question.order: "desc"}]
+        return body | {"query": _filter(question.query), "sort": sort, "track_total_hits": False}
+    weighted = {"query": _compile(question.query), "field_value_factor": {"field": "weight"}}
+    return body | {"query": {"function_score": weighted}, "track_total_hits": True}
+
+
+def _answer(reply: Json) -> Answer:
+    found = reply["hits"]
+    hits = [(hit.get("sort", [hit["_score"]])[0], hit["_source"]["record"]) for hit in found["hits"]]
+    facets = {
+        name: {bucket["key"]: bucket["doc_count"] for bucket in counted["buckets"]}
+        for name, counted in reply.get("aggregations", {}).items()
+    }
+    return Answer(found["total"]["value"] if "total" in found else 0, hits, facets)
+
+
+def _filter(query: Query) -> Json:
+    return _compile(query, scored=False)
+
+
+def _compile(query: Query, scored: bool = True) -> Json:
+    """Without scores, alternatives are one plain `bool`, which Lucene runs a block at a time."""
     match query:
         case Term(field, value, boost):
-            return {"term": {field: {"value": value, "boost": boost}}}
+            return {"term": {field: {"value": value, "boost": boost} if scored else value}}
+        case Pattern(field, regex, score):
+            return {"regexp": {field: {"value": regex, "boost": score}}}
         case Phrase(words):
             return {"match_phrase": {"exact": " ".join(words)}}
         case Range(field, low, high):
             return {"range": {field: {"gte": low, "lte": high}}}
         case Best(terms, share):
-            options = list(map(_compile, terms))
-            return {"dis_max": {"queries": options, "tie_breaker": share}} if options else {"match_none": {}}
+            if not (options := [_compile(term, scored) for term in terms]):
+                return {"match_none": {}}
+            best = {"dis_max": {"queries": options, "tie_breaker": share}}
+            return best if scored else {"bool": {"should": options}}
         case Clauses(every, some, bonus, within, without):
-            must = list(map(_compile, every))
+            must = [_compile(part, scored) for part in every]
             if some:
-                must.append({"bool": {"should": list(map(_compile, some))}})
-            parts = {"should": bonus, "filter": within, "must_not": without}
-            clauses = {name: list(map(_compile, part)) for name, part in parts.items()}
-            return {"bool": {"must": must if must or within else [{"match_all": {}}], **clauses}}
+                must.append({"bool": {"should": [_compile(part, scored) for part in some]}})
+            clauses = {
+                "must": must if must or within else [{"match_all": {}}],
+                "should": list(map(_compile, bonus)) if scored else [],
+                "filter": list(map(_filter, within)),
+                "must_not": list(map(_filter, without)),
+            }
+            return {"bool": clauses}

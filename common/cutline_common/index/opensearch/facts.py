@@ -6,9 +6,10 @@ from contextlib import AbstractContextManager, nullcontext
 from cutline_common.errors import UnavailableError
 from cutline_common.index.opensearch.cluster import Action, Cluster, Json
 from cutline_common.index.opensearch.mappings import facts_alias
-from cutline_common.index.store import Fact, Kind, Stored, portions
+from cutline_common.index.store import Crowd, Fact, Kind, Stored, portions
 
 _WINDOW = 10_000
+_DAYS = 40_000
 _BY_RANK = ["rank", "key"]
 
 
@@ -92,15 +93,19 @@ class OpenSearchFacts:
                 counts[bucket["key"][len(kind) + 1 :]] = min(bucket["doc_count"], limit)
         return counts
 
-    def tally(self, crowd: str) -> dict[str, int]:
+    def tally(self, crowd: str) -> Crowd:
         """Counts above 3,000 are estimates, good to about one in a hundred."""
         groups = {
             "terms": {"field": "group", "size": _WINDOW, "order": {"_key": "desc"}, "execution_hint": "map"},
             "aggs": {"members": {"cardinality": {"field": "member"}}},
         }
-        body = {"query": {"term": {"crowd": crowd}}, "size": 0, "aggs": {"groups": groups}}
-        buckets = self._cluster.search(self._alias, body)["aggregations"]["groups"]["buckets"]
-        return {bucket["key"]: bucket["members"]["value"] for bucket in buckets}
+        days = {"terms": {"field": "day", "size": _DAYS}}
+        body = {"query": {"term": {"crowd": crowd}}, "size": 0, "aggs": {"groups": groups, "days": days}}
+        found = self._cluster.search(self._alias, body)["aggregations"]
+        return Crowd(
+            {bucket["key"]: bucket["members"]["value"] for bucket in found["groups"]["buckets"]},
+            [bucket["key"] for bucket in found["days"]["buckets"]],
+        )
 
 
 def _searches(counts: dict[str, int], limit: int) -> Iterator[tuple[list[str], int]]:

@@ -1,6 +1,7 @@
 """The two OpenSearch indexes, and how they are made and recognised."""
 
 import uuid
+from typing import NamedTuple
 
 from cutline_common.errors import StoreError
 from cutline_common.index import store
@@ -36,7 +37,7 @@ FACTS: Json = {
     "dynamic": "strict",
     "properties": {
         **{name: {"type": "keyword"} for name in ("key", "tags", "crowd", "group", "member")},
-        "rank": {"type": "integer"},
+        **{name: {"type": "integer"} for name in ("rank", "day")},
         "body": {"type": "text", "index": False},
     },
 }
@@ -46,31 +47,46 @@ def facts_alias(cluster: Cluster) -> str:
     return f"{cluster.name}-facts"
 
 
-def identify(cluster: Cluster, create: bool) -> tuple[str, int]:
-    """The index's random name and number of shards. One that is missing, foreign or newer is refused."""
-    path = f"/{cluster.name}"
-    found = cluster.request("GET", path, quick=True, allow=(404,))
-    if found.get("status") == 404:
-        if not create:
-            raise store.no_index(cluster.place)
+class Identity(NamedTuple):
+    name: str
+    """Random. It stays with the facts when the results are made anew."""
+    edition: str
+    shards: int
+
+
+def identify(cluster: Cluster, create: bool) -> Identity:
+    """An index that is missing, foreign or newer is refused."""
+    found = _describe(cluster, cluster.name)
+    if not found and create:
         # The results come last, so an index that has them is whole.
-        _create(cluster, facts_alias(cluster), FACTS)
-        _create(cluster, cluster.name, RESULTS)
-        found = cluster.request("GET", path)
+        _create(cluster, facts_alias(cluster), FACTS, uuid.uuid4().hex[:16])
+        if facts := _describe(cluster, facts_alias(cluster)):
+            _create(cluster, cluster.name, RESULTS, facts.name)
+        found = _describe(cluster, cluster.name)
+    if not found:
+        raise store.no_index(cluster.place)
+    if create:
+        # Another process may just have made it, and an alias is there before its shards have started.
+        both = f"{cluster.name},{facts_alias(cluster)}"
+        cluster.request("GET", f"/_cluster/health/{both}?wait_for_status=yellow&timeout=20s", allow=(408,))
+    return found
+
+
+def _describe(cluster: Cluster, alias: str) -> Identity | None:
+    found = cluster.request("GET", f"/{alias}", quick=True, allow=(404,))
+    if found.get("status") == 404:
+        return None
     indexes = [index for index in found.values() if isinstance(index, dict)]
     meta = indexes[0].get("mappings", {}).get("_meta", {}) if len(indexes) == 1 else {}
     if "cutline_format" not in meta:
         raise StoreError(f"{cluster.place} is not a Cutline index")
     store.check_format(cluster.place, meta["cutline_format"])
-    if create:
-        # Another process may just have made it, and an alias is there before its shards have started.
-        both = f"{cluster.name},{facts_alias(cluster)}"
-        cluster.request("GET", f"/_cluster/health/{both}?wait_for_status=yellow&timeout=20s", allow=(408,))
-    return meta["identity"], int(indexes[0]["settings"]["index"]["number_of_shards"])
+    settings = indexes[0]["settings"]["index"]
+    return Identity(meta["identity"], settings["uuid"], int(settings["number_of_shards"]))
 
 
-def _create(cluster: Cluster, alias: str, mapping: Json) -> None:
-    meta = {"cutline_format": store.FORMAT_VERSION, "identity": uuid.uuid4().hex[:16]}
+def _create(cluster: Cluster, alias: str, mapping: Json, identity: str) -> None:
+    meta = {"cutline_format": store.FORMAT_VERSION, "identity": identity}
     body = {"settings": _SETTINGS, "mappings": mapping | {"_meta": meta}, "aliases": {alias: {}}}
     name = f"{alias}-v{store.FORMAT_VERSION}"
     error = cluster.request("PUT", f"/{name}", body, allow=(400,)).get("error")
