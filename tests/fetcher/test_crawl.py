@@ -153,6 +153,7 @@ def test_a_false_canonical_loses_no_picture(serve, crawl, targets, second):
         (redirect("/broken"), "HTTP 500"),
         (redirect("/"), "redirect loop"),
         (redirect("/login?next=/"), "asks for a login"),
+        (redirect("/oauth2/authorize"), "asks for a login"),
         (redirect("file:///page.html"), "HTTP 302"),
         (photo(1), "not a page"),
     ],
@@ -160,4 +161,5 @@ def test_a_false_canonical_loses_no_picture(serve, crawl, targets, second):
 )
 def test_a_named_page_that_cannot_be_read_is_a_failed_source(serve, crawl, answer, reason):
     site = serve({"/": answer, "/broken": reply(status=500), "/login?next=/": "<input type=password>"})
+    site.routes["/oauth2/authorize"] = "<input type=email><a href=/help>Help</a>"
     assert crawl(site.url).reasons == {("source", reason): 1}

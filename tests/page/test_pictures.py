@@ -24,6 +24,18 @@ ONE_PICTURE = {
     "unnamed stand-in": ('<img src="x.gif" data-original="a.jpg">', ["a.jpg", "x.gif"]),
     "lazy srcset": (f'<img src="{GIF}" data-srcset="s.jpg 300w, l.jpg 900w">', ["l.jpg", "s.jpg"]),
     "lazy without extension": ('<img data-src="/media/7">', ["media/7"]),
+    "lazy and relative": (f'<img src="{GIF}" data-src="show.php?id=7">', ["show.php?id=7"]),
+    "sized by its style": ('<img src=a.jpg width=0 height=0 style="width:100%;height:auto">', ["a.jpg"]),
+    "GUID": ("<img src={3F2504E0-4F89}.jpg>", ["%7B3F2504E0-4F89%7D.jpg"]),
+    "IIIF src": (
+        '<img src="/full/400,/0/default.jpg" srcset="/full/800,/0/default.jpg 800w">',
+        ["full/800,/0/default.jpg", "full/400,/0/default.jpg"],
+    ),
+    "Open Graph in capitals": ('<meta property="OG:IMAGE" content="/a.jpg">', ["a.jpg"]),
+    "JSON-LD with a charset": (
+        '<script type="application/LD+json;charset=utf-8">{"@type":"ImageObject","url":"a.jpg"}</script>',
+        ["a.jpg"],
+    ),
     "other attributes": ('<img src=a.jpg data-image-title="b.jpg" data-permalink="/b">', ["a.jpg"]),
     "thumbnail attribute": ("<img src=a.jpg data-thumb=b.jpg>", ["a.jpg", "b.jpg"]),
     "thumbnail by size": ("<img src=a.jpg data-src=a-150x150.jpg>", ["a.jpg", "a-150x150.jpg"]),

@@ -94,7 +94,7 @@ class _Known:
 def _open_graph(root: Element) -> list[_Declared]:
     declared: list[_Declared] = []
     for meta in root.iter("meta"):
-        name = meta.get("property") or meta.get("name")
+        name = (meta.get("property") or meta.get("name", "")).lower()
         if name in _IMAGE_PROPERTIES:
             # Twitter's picture is another crop of Open Graph's.
             if not declared or name == "og:image":
@@ -106,7 +106,7 @@ def _open_graph(root: Element) -> list[_Declared]:
 
 def _json_ld(root: Element) -> Iterator[_Declared]:
     for script in root.iter("script"):
-        if script.get("type") == "application/ld+json" and "mage" in (text := script.text or ""):
+        if "ld+json" in script.get("type", "").lower() and "mage" in (text := script.text or ""):
             try:
                 yield from _image_objects(json.loads(text, strict=False))
             except (ValueError, RecursionError):

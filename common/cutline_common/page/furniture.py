@@ -13,6 +13,8 @@ ICON_SIDE = 48
 SPACER_SIDE = 4
 """An image whose shorter side is at most this is a spacer or a rule."""
 
+_BOX_ELEMENTS = 200
+"""Each image searches its box this far, so that a huge box costs no more than its size."""
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _DRAWN = frozenset({"gif", "png", "svg", "ico"})
 _FILES = _DRAWN | {"jpg", "jpeg", "webp", "avif", "bmp"}
@@ -100,7 +102,8 @@ def _by_size(image: PageImage, element: Element, name: _Name, lazy: bool) -> str
     # Lazy and responsive images declare 0, 1x1 or a shape such as 16x9 until they load.
     if (image.width, image.height) in _SHAPES and name.extension not in _DRAWN:
         return None
-    stretches = lazy or element.get("layout") == "responsive"
+    fills = image.width == 0 and "100%" in element.get("style", "")
+    stretches = lazy or fills or element.get("layout") == "responsive"
     return (
         None
         if stretches and min(side for side in (image.width, image.height) if side is not None) < 12
@@ -166,9 +169,7 @@ def _is_captioned(element: Element) -> bool:
     if box is None:
         holders = islice(element.iterancestors(), 2)
         box = next((each for each in holders if "wp-caption" in each.get("class", "").split()), None)
-        return box is not None and _has_one_image(box)
-    return box.tag == "figure" and _has_one_image(box) and next(box.iter("figcaption"), None) is not None
-
-
-def _has_one_image(box: Element) -> bool:
-    return len(list(islice(box.iter("img"), 2))) <= 1
+    if box is None or box.tag == "figcaption":
+        return False
+    tags = [each.tag for each in islice(box.iter(), _BOX_ELEMENTS)]
+    return tags.count("img") <= 1 and (box.tag != "figure" or "figcaption" in tags)

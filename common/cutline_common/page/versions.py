@@ -14,7 +14,8 @@ _NAMES_IMAGE = re.compile(_EXTENSION + r"\b", re.IGNORECASE)
 _NOT_IMAGE = re.compile(r"\.(?:html?|mp4|webm|m3u8|mp3|pdf|js|css)(?:$|\?)", re.IGNORECASE)
 # A wiki's `File:Harbour.jpg` and a code host's `/blob/main/harbour.jpg` are pages about the file.
 _PAGE_ABOUT_FILE = re.compile(r"(?:^|/)[^/:\d_]+:[^/]*$|^https://[^/]+/[^/]+/[^/]+/(?:-/)?blob/")
-_TEMPLATE = re.compile(r"\{[{\w]|<%|['\"] ?\+")
+_TEMPLATE = re.compile(r"\{(?![\da-fA-F]{8}-)[{\w]|<%|['\"] ?\+")  # A GUID in braces is a file's name.
+_ADDRESS = re.compile(r"https?://|\.{0,2}/|data:|[\w.-]+[/?]\S+$")
 
 # The HTML standard's rule: a URL runs to the next space, and a trailing comma ends it.
 _SRCSET_ENTRY = re.compile(r"([^\s,]\S*)(?:(?<=,)|\s*([^,]*))")
@@ -35,6 +36,7 @@ _LARGE = re.compile(r"(?<![a-z])(?:x*large|full|fullsize|big|zoom|orig|original|
 _SMALL = re.compile(r"(?<![a-z])(?:thumb(?:nail)?s?|tn|small|tiny|mini|preview|low(?:-?res|src)?)(?![a-z])")
 _STATED_WIDTH = re.compile(
     r"[-_/=](\d{2,4})x\d{1,4}(?![a-z\d])|[?&/,_-](?:w|width|imwidth)[=_-]?(\d{2,4})(?![a-z\d])|/(\d{2,4})px-"
+    r"|/!?(\d{2,4}),\d{0,4}/0/"  # IIIF
 )
 _PLACEHOLDER = re.compile(
     r"placeholder|lazy[-_]?load|lqip|/(?:[\w-]{0,30}[-_])?"
@@ -178,7 +180,7 @@ def _attribute_kind(name: str) -> tuple[str, int]:
 
 def _looks_like_image(value: str, sure: bool) -> bool:
     """Where an image is sure to be meant, its URL needs no extension."""
-    if sure and value.startswith(("http://", "https://", "/", "./", "../", "data:")):
+    if sure and _ADDRESS.match(value):
         return not _NOT_IMAGE.search(value)
     return not value.startswith(("{", "[", "<", "url(", "data:")) and bool(_NAMES_IMAGE.search(value))
 

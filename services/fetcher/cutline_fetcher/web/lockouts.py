@@ -12,16 +12,19 @@ from cutline_fetcher.reading import Reading, read
 from cutline_fetcher.tasks import SETTLE_PHASE, Trail, chore, is_web
 from cutline_fetcher.web.guard import site_key
 
-_LOGIN_ADDRESS = re.compile(r"(?<![a-z])((log|sign)[_-]?[io]n|o?auth(?!ors?\b)|sso|saml)", re.IGNORECASE)
+_LOGIN_ADDRESS = re.compile(
+    r"(?<![a-z])((log|sign)[_-]?[io]n|o?auth(orize|enticate)?|sso|saml)(?![a-z])", re.IGNORECASE
+)
 
 
 def is_login_wall(context: Context, task: Task, reading: Reading, earlier: FetchedPage | None) -> bool:
     """A login form that a start page redirects to, or that has taken the place of a page's pictures."""
-    if not reading.asks_password:
-        return False
     if earlier is None:
         trail = Trail.of(task)
-        return trail.named and bool(trail.hops) and bool(_LOGIN_ADDRESS.search(task.url))
+        bare = reading.asks_password or not reading.pictures  # Single sign-on asks for the name first.
+        return bare and trail.named and bool(trail.hops) and bool(_LOGIN_ADDRESS.search(task.url))
+    if not reading.asks_password:
+        return False
     known = {image.url for image in earlier.images}
     new = sum(known.isdisjoint(picture.urls) for picture in reading.pictures)
     lost = known.difference(*(picture.urls for picture in reading.pictures))
