@@ -16,7 +16,7 @@ from cutline_common.ledger.status import JobStatus
 
 
 def run(job: str, place: str, models: Models) -> JobStatus:
-    request = pickle.dumps((job, place, models))
+    request = pickle.dumps((os.getpid(), job, place, models))
     command, settings = [sys.executable, "-P", "-m", __name__], {"OPENBLAS_NUM_THREADS": "1", **os.environ}
     child = subprocess.run(command, input=request, stdout=subprocess.PIPE, env=settings)
     if child.returncode:
@@ -37,11 +37,15 @@ def _main() -> None:
     from cutline import runner
     from cutline.pipeline.annotating import annotate_all
 
-    job, place, models = pickle.load(sys.stdin.buffer)
+    def end_with_the_caller(*_: object) -> None:
+        if os.getppid() != caller:
+            sys.exit(1)
+
+    caller, job, place, models = pickle.load(sys.stdin.buffer)
     answer: object
     try:
-        answer = runner.run(job, place, models).model_dump_json()
-        annotate_all(place, models)
+        answer = runner.run(job, place, models, end_with_the_caller).model_dump_json()
+        annotate_all(place, models, end_with_the_caller)
     except (CutlineError, OSError) as error:
         answer = error
     pickle.dump(answer, sys.stdout.buffer)

@@ -12,7 +12,7 @@ from cutline_common.terminal import printable
 
 NAMES = (
     *("index", "search", "serve", "extract", "classify", "annotate", "export"),
-    *("status", "retry", "remove", "rescore", "copy", "train", "evaluate", "worker"),
+    *("status", "retry", "cancel", "remove", "rescore", "copy", "train", "evaluate", "worker"),
 )
 
 cli = click.version_option(package_name="cutline", prog_name="cutline")(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from cutline.pipeline.models import Models
-from cutline_common.errors import InputError, StoreError, UnavailableError
+from cutline_common.errors import InputError, UnavailableError
 from cutline_common.index import open_index
 from cutline_common.ledger import open_ledger
 from cutline_common.ledger.entries import STAGES, Ledger
@@ -18,6 +18,8 @@ BROKER_PATIENCE_SECONDS = 120
 
 
 class ThisMachine:
+    WHEN_INTERRUPTED = "Interrupted. Run the same command to resume, or cutline cancel {job}"
+
     def __init__(self, place: str, choices: Sequence[str]) -> None:
         self.place = place
         self.models = Models.pick(choices)
@@ -48,6 +50,8 @@ class ThisMachine:
 class Workers:
     """`place` is None where the user named no index, and so accepts the workers' own."""
 
+    WHEN_INTERRUPTED = "The workers go on. To stop them: cutline cancel {job}"
+
     def __init__(self, broker: str, place: str | None, choices: Sequence[str]) -> None:
         if not set(choices) <= set(BUILT_IN):
             raise InputError("workers hold their own models: give that --model to `cutline worker`")
@@ -65,7 +69,6 @@ class Workers:
 
         with closing(RedisLedger(self._broker)) as ledger:
             check_index(ledger, self._place)
-            _check_reachable(self._place)
             return submit(ledger, job.model_copy(update={"model": self._model})).id
 
     def complete(self, job: str, watch: Watcher) -> JobStatus:
@@ -96,17 +99,6 @@ class Workers:
 
     def leave_running(self, job: str) -> None:
         """The workers need no one to wait for them."""
-
-
-def _check_reachable(place: str | None) -> None:
-    """The submitter may lack the blob store, and the index may not exist until the first worker starts."""
-    try:
-        if place:
-            open_index(place, check_blobs=False).close()
-    except UnavailableError:
-        raise
-    except StoreError:
-        return
 
 
 Crew = ThisMachine | Workers

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cutline_common.ledger.counters import OUTAGE
 from cutline_common.ledger.entries import MAX_LOG, Ledger
 from cutline_common.ledger.status import JobStatus, status_of
 from cutline_common.messages import Drop
@@ -37,8 +38,11 @@ class Display:
         self._read += len(lines)
         for drop in map(Drop.model_validate_json, lines):
             self._tell(drop)
+        status = status_of(ledger, state)
+        if status.outages and not self._shown[OUTAGE]:
+            self._shown[OUTAGE] = 1
+            print("The index or blob store was unusable, so pages had to wait for it.", file=sys.stderr)
         if self._bar:
-            status = status_of(ledger, state)
             found = count(status.pictures, "picture")
             total = status.pages + status.owed
             self._bar.update(self._bar.task_ids[0], completed=status.pages, total=total, description=found)
@@ -90,6 +94,8 @@ def summary(status: JobStatus) -> list[str]:
     lines = [", ".join(count(*total) for total in [*totals, (status.captions, "caption")])]
     lines += [f"  skipped {count(tally.count, tally.what)}: {tally.reason}" for tally in status.skipped]
     lines += [f"  failed {count(tally.count, tally.what)}: {tally.reason}" for tally in status.failed]
+    if status.outages and status.state == "unfinished":
+        lines.append(f"  waited {count(status.outages, 'time')} for an unusable store: see the workers' logs")
     if status.failed:
         lines.append("  cutline retry takes up the failed ones again")
     return [printable(line) for line in lines]

@@ -58,7 +58,7 @@ def run(job: str, place: str, models: Models, watch: Watcher = lambda ledger, jo
                 if state.finished:
                     watch(ledger, job)
                     return status_of(ledger, state, PROBLEMS_RETURNED)
-                _preload(record_of(state).job)
+                _preload(record_of(ledger, job).job)
             if blameless >= MAX_BLAMELESS_CRASHES:
                 raise CutlineError("the worker processes keep dying; is the machine out of memory?")
             # No SQLite connection may be open across a fork, so a crash restarts the whole crew.

@@ -4,10 +4,15 @@ Task -> fetcher -> FetchedPage -> image scorer -> MeasuredPage -> caption scorer
      -> assigner -> AssignedPage -> index
 """
 
+import re
 from datetime import datetime
 from typing import Literal
 
+from pydantic import Field, field_validator
+
 from cutline_common.picture import Picture, Provenance, Record, Role
+
+LOGIN = re.compile(r"^(\s*https?://)[^/?#]*@", re.IGNORECASE)
 
 
 class Message(Record):
@@ -24,6 +29,11 @@ class Drop(Record):
     routine: bool = False
     """True of what is left out by design, such as icons: counted, but not listed one by one."""
 
+    @field_validator("url")
+    @classmethod
+    def _hide_login(cls, url: str) -> str:
+        return LOGIN.sub(r"\1", url)
+
 
 class Job(Message):
     """One run of `index`: its sources and options."""
@@ -31,14 +41,14 @@ class Job(Message):
     id: str = ""
     sources: tuple[str, ...]
     """http(s) URLs and absolute paths. A job with none scores the index's stored pages again."""
-    depth: int | None = None
-    max_pages: int | None = None
+    depth: int | None = Field(default=None, ge=0)
+    max_pages: int | None = Field(default=None, ge=1)
     base_url: str | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     headers: tuple[tuple[str, str], ...] = ()
     proxy: str | None = None
-    delay: float | None = None
+    delay: float | None = Field(default=None, ge=0, le=3600)
     """Seconds between requests to one host, if not the fetcher's default."""
     replay_prefix: str | None = None
     keep_originals: bool = False

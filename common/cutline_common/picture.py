@@ -1,15 +1,31 @@
 """The Picture record: one image on one page."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from cutline_common.errors import InputError
 
 
 class Record(BaseModel):
     """Base of all messages and stored records. Validators are built on first use, for a quick start."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+R = TypeVar("R", bound=Record)
+
+
+def checked(record: type[R], **fields: Any) -> R:
+    """A record from a user's arguments. One text may stand for a tuple of them."""
+    lists = {name for name, field in record.model_fields.items() if field.default == ()}
+    fields |= {name: [fields[name]] for name in lists if isinstance(fields.get(name), str)}
+    try:
+        return record.model_validate(fields, extra="forbid")
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{first['loc'][0]}: {first['msg']}") from error
 
 
 class Caption(Record):

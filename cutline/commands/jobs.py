@@ -53,10 +53,9 @@ def source_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def job_from(sources: Sequence[str], **options: Any) -> "Job":
-    from cutline_common.messages import Job
-    from cutline_fetcher.sources import source_of
+    from cutline.pipeline import submitting
 
-    return Job(sources=tuple(map(source_of, sources)), **options)
+    return submitting.job_from(sources, **options)
 
 
 def crew_for(place: str, broker: str | None, models: Sequence[str] = ()) -> "Crew":
@@ -76,7 +75,7 @@ def see_through(crew: "Crew", job: str, as_json: bool) -> bool:
         with closing(Display()) as display:
             status = crew.complete(job, display)
     except KeyboardInterrupt:
-        click.echo("\nInterrupted. The same command takes the job up again.", err=True)
+        click.echo("\n" + crew.WHEN_INTERRUPTED.format(job=job), err=True)
         sys.exit(130)
     conclude(status, as_json)
     return not status.unread_sources
@@ -101,3 +100,11 @@ def chosen(ledger: "Ledger", job: str | None) -> "list[JobState]":
     if job and not states:
         raise click.BadParameter(f"there is no job {job!r}; cutline status lists them", param_hint="JOB")
     return states
+
+
+def crew_of(job: str, place: str, broker: str | None) -> "Crew":
+    """The crew to go on with a job, with the models that it began with."""
+    from cutline_common.ledger.jobs import record_of
+
+    with closing(crew_for(place, broker).ledger()) as ledger:
+        return crew_for(place, broker, record_of(ledger, job).models)

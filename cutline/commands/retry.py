@@ -10,15 +10,13 @@ from cutline.commands import jobs, options
 @click.argument("job", required=False)
 @options.index
 @options.broker
-@options.models
 @options.as_json
-def command(job: str | None, place: str, broker: str | None, models: tuple[str, ...], as_json: bool) -> None:
-    """Try the failed pages of one JOB again, or those of all jobs."""
-    crew = jobs.crew_for(place, broker, models)
-    with closing(crew.ledger()) as ledger:
-        reopened = [state.id for state in jobs.chosen(ledger, job) if ledger.retry(state.id)]
-    if not reopened:
-        click.echo("Nothing has failed.", err=True)
-    outcomes = [jobs.see_through(crew, id, as_json) for id in reopened]
+def command(job: str | None, place: str, broker: str | None, as_json: bool) -> None:
+    """Try failed pages again, and take up unfinished work: of one JOB, or of all."""
+    with closing(jobs.crew_for(place, broker).ledger()) as ledger:
+        owing = [each.id for each in jobs.chosen(ledger, job) if ledger.retry(each.id) or not each.finished]
+    if not owing:
+        click.echo("Nothing has failed, and nothing is unfinished.", err=True)
+    outcomes = [jobs.see_through(jobs.crew_of(id, place, broker), id, as_json) for id in owing]
     if not all(outcomes):
         sys.exit(1)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from cutline.pipeline import moves
-from cutline_common.errors import StoreError, UnavailableError
+from cutline_common.errors import ModelError, StoreError, UnavailableError
 from cutline_common.index import PictureIndex
 from cutline_common.ledger import counters, jobs
 from cutline_common.ledger.entries import Claim, Ledger, Move
@@ -39,9 +39,7 @@ class Desk:
 
     def job(self, id: str) -> Job:
         if id not in self._jobs:
-            state = self.ledger.state(id)
-            assert state is not None, "only finished jobs are forgotten"
-            self._jobs[id] = jobs.record_of(state).job
+            self._jobs[id] = jobs.record_of(self.ledger, id).job
         return self._jobs[id]
 
     def claim(self, stage: str, limit: int) -> list[Claim]:
@@ -56,7 +54,7 @@ class Desk:
         return claims
 
     def after_error(self, claim: Claim, error: Exception, is_source: bool = False) -> Move:
-        if self._patience is not None and moves.is_outage(error):
+        if self._patience is not None and (moves.is_outage(error) or isinstance(error, ModelError)):
             lasted = time.monotonic() - self._outages.setdefault(claim.key, time.monotonic())
             if not isinstance(error, UnavailableError) or lasted > self._patience:
                 raise error
@@ -106,7 +104,7 @@ class Desk:
     def _before_finishing(self) -> None:
         if self._index:
             self._index.refresh()
-            if not any(state.open for state in self.ledger.states()):  # A page in flight may need the bytes.
+            if not any(self.ledger.depths().values()):  # A page in flight may need the bytes.
                 self._index.sweep()
 
     def _keep_leases(self) -> None:

@@ -11,9 +11,10 @@ from cutline.pipeline.desk import POLL_SECONDS, Desk
 from cutline_common.blobs import Blobs
 from cutline_common.errors import InputError
 from cutline_common.index import PictureIndex
+from cutline_common.ledger import jobs
 from cutline_common.ledger.counters import PAGES_READ
 from cutline_common.ledger.entries import FETCHER, STAGES, Claim, Move, current_claim
-from cutline_common.messages import Fetched, Task
+from cutline_common.messages import Drop, Fetched, Task
 from cutline_fetcher.stage import Fetcher
 
 WIDTH = 32
@@ -107,6 +108,9 @@ class Fetching:
         return moves.onward(claim, fetched.page, fetched.drops, fetched.tasks, counts)
 
     async def _fetch(self, job: str, task: Task) -> Fetched:
+        if jobs.is_cancelled(self._desk.ledger, job):
+            dropped = Drop(what="page", url=task.url, reason=jobs.CANCELLED, routine=True)
+            return Fetched(drops=(dropped,) if task.is_page else ())
         if task.kind in stored_pages.KINDS and self._index:
             return await asyncio.to_thread(stored_pages.read, task, self._index, self._desk.ledger.notes(job))
         return await self._fetchers[job][0].fetch(task)

@@ -44,8 +44,14 @@ class Models:
             files[kind] = choice
         return cls(**names | files)
 
-    def versions(self) -> list[str]:
-        return [image_model(self.image).version, caption_model(self.caption).version]
+    def versions(self) -> dict[str, str]:
+        """The version of the image and caption choices, in a form that `pick` takes from any folder."""
+        loaded = ((self.image, image_model(self.image)), (self.caption, caption_model(self.caption)))
+        versions: dict[str, str] = {}
+        for choice, model in loaded:
+            name = choice if choice in BUILT_IN else str(Path(choice).absolute())
+            versions[name] = versions.get(name, "") + model.version
+        return versions
 
 
 @cache

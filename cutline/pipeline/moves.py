@@ -36,14 +36,14 @@ def onward(
 
 
 def is_outage(error: Exception) -> bool:
-    """A fault of the index, ledger, disk or model is no page's fault, and uses none of its tries."""
-    return isinstance(error, StoreError | ModelError | OSError)
+    """A fault of the index, ledger or disk is no page's fault, and uses none of its tries."""
+    return isinstance(error, StoreError | OSError)
 
 
 def after_error(claim: Claim, error: Exception, is_source: bool = False) -> Move:
     if is_outage(error):
         log.warning("waiting", extra={"stage": claim.stage, "url": claim.url, "detail": str(error)})
-        return _again(claim, "store or model unusable", claim.attempts, OUTAGE_SECONDS)
+        return _again(claim, counters.OUTAGE, claim.attempts, OUTAGE_SECONDS)
     drop = _drop(claim, error, is_source)
     if isinstance(error, RefusedError) and not isinstance(error, TransientError):
         return onward(claim, None, [drop])
@@ -69,6 +69,8 @@ def _drop(claim: Claim, error: Exception, is_source: bool) -> Drop:
         reason, detail = error.reason, error.detail
     elif isinstance(error, ValidationError):
         reason, detail = "malformed message", error.errors()[0]["msg"]
+    elif isinstance(error, ModelError):
+        reason, detail = "unusable model", str(error)
     elif isinstance(error, CutlineError):
         reason, detail = "unusable input", str(error)
     else:

@@ -2,7 +2,8 @@
 
 import time
 
-from cutline_common.errors import StoreError
+from cutline_common.errors import StoreError, UnavailableError
+from cutline_common.index import PictureIndex, open_index
 from cutline_common.ledger.entries import STAGES
 from cutline_common.ledger.redis import RedisLedger
 from cutline_common.picture import Record
@@ -17,13 +18,14 @@ class Presence(Record):
     service: str
     host: str
     pid: int
+    place: str
     index: str
     model: str | None
 
 
-def index_name(place: str) -> str:
-    """Hosts and paths differ from one machine to the next; the last part of a place does not."""
-    return place.rstrip("/").rpartition("/")[2]
+def identity_of(index: PictureIndex) -> str:
+    """The same for one index under any host name or mount point. OpenSearch's names its local folder."""
+    return index.folder.name if "://" in index.place else str(index.folder.stat().st_ino)
 
 
 def sign(ledger: RedisLedger, presence: Presence) -> None:
@@ -42,9 +44,19 @@ def present(ledger: RedisLedger) -> list[Presence]:
 
 def check_index(ledger: RedisLedger, place: str | None) -> None:
     """One Redis database serves one index, or pages would land in the wrong one."""
-    for worker in present(ledger):
-        if place and worker.index != index_name(place):
+    workers = present(ledger)
+    if place is None:
+        return
+    try:
+        with open_index(place, check_blobs=False) as index:
+            identity = identity_of(index)
+    except UnavailableError:
+        raise
+    except StoreError:  # The first worker creates it.
+        identity = None
+    for worker in workers:
+        if worker.index != identity:
             raise StoreError(
-                f"this broker's workers write to the index {worker.index!r}, not {index_name(place)!r}: "
-                "give each index its own Redis database, such as redis://HOST/1"
+                f"this broker's workers write to the index {worker.place}: "
+                "name that one, or give each index its own Redis database, such as redis://HOST/1"
             )

@@ -71,7 +71,8 @@ def serve(
     """Check the broker, the index and the model, and then work until SIGTERM."""
     with closing(RedisLedger(broker)) as ledger:
         roll.check_index(ledger, place)
-        open_index(place, create=True).close()
+        with open_index(place, create=True) as index:
+            shown, identity = index.place, roll.identity_of(index)
         if models.keywords:
             with ProcessPoolExecutor(1) as pool:  # Torch hangs in a fork of a process that has used it.
                 pool.submit(_warm, models.keywords).result()
@@ -79,7 +80,8 @@ def serve(
             service=service,
             host=socket.gethostname(),
             pid=os.getpid(),
-            index=roll.index_name(place),
+            place=shown,
+            index=identity,
             model=_version(service, models),
         )
         if metrics:

@@ -141,7 +141,7 @@ def test_the_same_command_resumes_an_unfinished_job_and_replaces_a_finished_one(
 def test_a_finished_job_keeps_no_login(ledger):
     job = begin(ledger, task("a"), headers=(("Cookie", "secret"),), proxy="http://me:secret@proxy")
     settle(ledger, moves.onward(claim(ledger)[0], None))
-    assert "secret" not in ledger.state(job).record
+    assert "secret" not in ledger.record(job)
 
 
 def test_notes(ledger):

@@ -4,6 +4,8 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
+import pytest
+
 from tests.support.commands import CUTLINE, cutline, eventually, exported, rows
 from tests.support.fleet import kill
 from tests.support.sites import photo, write_site
@@ -82,6 +84,29 @@ def test_bad_input_is_counted_and_the_run_goes_on(tmp_path):
     [job] = rows("status", "--index", tmp_path / "index", "--json")
     assert Counter(drop["what"] for drop in job["problems"]) == {"source": 2, "page": 1, "image": 1}
     assert len(done.stderr.splitlines()) == 4
+
+
+def test_an_interrupted_job_can_be_cancelled_or_taken_up_with_its_own_models(tmp_path, site_server):
+    write_site(tmp_path / "site", pages=80)
+    server = site_server(tmp_path / "site")
+    for command in ("cancel", "retry"):
+        server.requests.clear()
+        place = tmp_path / command
+        run = started("index", server.url, "--index", place, "--delay", 0.03, "--model", "paper")
+        eventually(lambda: len(server.requests) > 12)
+        kill(run)
+        [job] = rows("status", "--index", place, "--json")
+        [job] = rows(command, job["id"], "--index", place, "--json")
+        assert job["state"] == "finished"
+        assert (job["pages"] == 80) == (command == "retry") == (job["skipped"] == [])
+        assert {row["models"]["caption"][:5] for row in exported(place).values()} == {"paper"}
+
+
+@pytest.mark.parametrize("source", ["", "http://me:secret@127.0.0.1:1/", "caf\udce9.html"])
+def test_a_source_that_cannot_be_meant_is_refused_before_any_work(source, tmp_path):
+    done = cutline("index", source, cwd=tmp_path, status=1)
+    assert "secret" not in done.stderr
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_max_pages_and_depth(tmp_path, site_server):

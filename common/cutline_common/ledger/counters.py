@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from cutline_common.ledger.entries import FAILED
 
+OUTAGE = "store unusable"
 PAGES_READ = "pages read"
 PAGES, PICTURES, PHOTOGRAPHS, CAPTIONS = "pages", "pictures", "photographs", "captions"
 

@@ -67,7 +67,6 @@ class Move:
 @dataclass(frozen=True)
 class JobState:
     id: str
-    record: str
     finished: bool
     open: int
     """Entries that are due or claimed."""
@@ -85,6 +84,9 @@ class Ledger(Protocol):
     def create(self, job: str, record: str, tasks: Sequence[Task]) -> None: ...
 
     def state(self, job: str) -> JobState | None: ...
+
+    def record(self, job: str) -> str | None:
+        """Apart from `state`, which is read often, since a job may name very many sources."""
 
     def states(self) -> list[JobState]:
         """Every job, oldest first."""

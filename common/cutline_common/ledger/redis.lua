@@ -61,8 +61,8 @@ end
 function steps.states(only)
   local states = {}
   for _, job in ipairs(only and {only} or call('ZRANGE', shared('jobs'), 0, -1)) do
-    local s = call('HMGET', own(job, 'state'), 'record', 'finished', 'open', 'turn')
-    if s[1] then states[#states + 1] = {job, s[1], s[2], s[3], call('ZCARD', own(job, 'held')), s[4]} end
+    local s = call('HMGET', own(job, 'state'), 'finished', 'open', 'turn')
+    if s[1] then states[#states + 1] = {job, s[1], s[2], call('ZCARD', own(job, 'held')), s[3]} end
   end
   return states
 end

@@ -52,6 +52,10 @@ class RedisLedger:
     def state(self, job: str) -> JobState | None:
         return next(map(_state, self.step("states", job)), None)
 
+    def record(self, job: str) -> str | None:
+        text: str | None = self.command("HGET", _own(job, "state"), "record")
+        return text
+
     def states(self) -> list[JobState]:
         return [_state(row) for row in self.step("states")]
 
@@ -150,4 +154,4 @@ def _lease(claim: Claim) -> tuple[str, str, str, str]:
 
 
 def _state(row: Sequence[Any]) -> JobState:
-    return JobState(row[0], row[1], row[2] == "1", *map(int, row[3:]))
+    return JobState(row[0], row[1] == "1", *map(int, row[2:]))

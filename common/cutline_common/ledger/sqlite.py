@@ -1,6 +1,7 @@
 """The ledger of one machine: a SQLite file that the runner's processes share."""
 
 import json
+import os
 import sqlite3
 import threading
 import time
@@ -26,8 +27,9 @@ from cutline_common.messages import Task
 FORMAT_VERSION = 1
 SCHEMA = f"""
 CREATE TABLE jobs (
-    id TEXT PRIMARY KEY, record TEXT, finished INT DEFAULT 0, held INT DEFAULT 0, turn INT DEFAULT 0,
+    id TEXT PRIMARY KEY, finished INT DEFAULT 0, held INT DEFAULT 0, turn INT DEFAULT 0,
     logged INT DEFAULT 0);
+CREATE TABLE records (job TEXT PRIMARY KEY, record TEXT);
 CREATE TABLE seen (job TEXT, key TEXT, PRIMARY KEY (job, key)) WITHOUT ROWID;
 CREATE TABLE held (
     job TEXT, phase INT, key TEXT, url TEXT, is_page INT, message TEXT,
@@ -50,8 +52,7 @@ CREATE TABLE turns (host TEXT PRIMARY KEY, free REAL) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT_VERSION};
 """
 ENTER = "INSERT INTO entries (job, key, url, stage, due, attempts, message) VALUES (?, ?, ?, ?, ?, ?, ?)"
-STATES = """SELECT id, record, finished, (SELECT coalesce(sum(n), 0) FROM depths WHERE job = id), held, turn
-    FROM jobs"""
+STATES = "SELECT id, finished, (SELECT coalesce(sum(n), 0) FROM depths WHERE job = id), held, turn FROM jobs"
 
 
 class SqliteLedger:
@@ -61,10 +62,10 @@ class SqliteLedger:
         self.running = running
         self._path = folder / "ledger.sqlite"
         self._lock = threading.RLock()
-        if not self._path.exists():
-            _create(self._path)
         with self._guard():
-            self._db = sqlite3.connect(self._path, timeout=60, isolation_level=None, check_same_thread=False)
+            if not self._path.exists():
+                _create(self._path)
+            self._db = connect(self._path, writable=os.access(folder, os.W_OK))
             self._db.execute("PRAGMA synchronous = NORMAL")
         if self.rows("PRAGMA user_version") != [(FORMAT_VERSION,)]:
             self.close()
@@ -90,11 +91,15 @@ class SqliteLedger:
 
     def create(self, job: str, record: str, tasks: Sequence[Task]) -> None:
         with self.transaction() as db:
-            db.execute("INSERT INTO jobs (id, record) VALUES (?, ?)", (job, record))
+            db.execute("INSERT INTO jobs (id) VALUES (?)", (job,))
+            db.execute("INSERT INTO records VALUES (?, ?)", (job, record))
             _add(db, job, tasks)
 
     def state(self, job: str) -> JobState | None:
         return next(map(_state, self.rows(f"{STATES} WHERE id = ?", job)), None)
+
+    def record(self, job: str) -> str | None:
+        return next((text for (text,) in self.rows("SELECT record FROM records WHERE job = ?", job)), None)
 
     def states(self) -> list[JobState]:
         return [_state(row) for row in self.rows(f"{STATES} ORDER BY id")]
@@ -180,7 +185,8 @@ class SqliteLedger:
                 record = final_record
                 _clear(db, state.id, "seen", "notes", "holds")
             db.execute("PRAGMA secure_delete = ON")  # The record that is replaced may hold a login.
-            db.execute("UPDATE jobs SET finished = 1, record = ? WHERE id = ?", (record, state.id))
+            db.execute("UPDATE records SET record = ? WHERE job = ?", (record, state.id))
+            db.execute("UPDATE jobs SET finished = 1 WHERE id = ?", (state.id,))
 
     def retry(self, job: str) -> int:
         with self.transaction() as db:
@@ -193,7 +199,7 @@ class SqliteLedger:
     def forget(self, job: str) -> None:
         with self.transaction() as db:
             if db.execute("DELETE FROM jobs WHERE id = ? AND finished", (job,)).rowcount:
-                _clear(db, job, "seen", "notes", "holds", "depths", "failed", "counts", "log")
+                _clear(db, job, "records", "seen", "notes", "holds", "depths", "failed", "counts", "log")
 
     def counts(self, job: str) -> dict[str, int]:
         return dict(self.rows("SELECT name, n FROM counts WHERE job = ?", job))
@@ -268,6 +274,13 @@ class SqliteNotes:
             _add(db, self._job, tasks)
 
 
+def connect(path: Path, writable: bool) -> sqlite3.Connection:
+    # Without its log, a WAL database in a read-only folder opens only as immutable.
+    mode = "mode=rw" if writable else "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+    address = f"{path.absolute().as_uri()}?{mode}"
+    return sqlite3.connect(address, uri=True, timeout=60, isolation_level=None, check_same_thread=False)
+
+
 def _create(path: Path) -> None:
     """Move a whole file into place, so that no reader and no kill sees half a schema."""
     draft = path.with_name(f".ledger.{threading.get_native_id()}")
@@ -283,7 +296,7 @@ def _create(path: Path) -> None:
 
 
 def _state(row: Sequence[Any]) -> JobState:
-    return JobState(row[0], row[1], bool(row[2]), *row[3:])
+    return JobState(row[0], bool(row[1]), *row[2:])
 
 
 def _add(db: sqlite3.Connection, job: str, tasks: Sequence[Task]) -> None:

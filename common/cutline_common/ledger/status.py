@@ -1,6 +1,5 @@
 """A job as the command line, the API and the web page show it."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
@@ -34,6 +33,8 @@ class JobStatus(Record):
     pictures: int
     photographs: int
     captions: int
+    outages: int = 0
+    """How often a page had to wait for an unusable index, blob store or disk."""
     skipped: tuple[Tally, ...]
     failed: tuple[Tally, ...]
     """Set aside after three tries; `cutline retry` takes them up again."""
@@ -48,12 +49,12 @@ class JobStatus(Record):
 
 
 def status_of(ledger: Ledger, state: JobState, problems: int = 0) -> JobStatus:
-    record, counts = record_of(state), ledger.counts(state.id)
+    record, counts = record_of(ledger, state.id), ledger.counts(state.id)
     failures = [Drop.model_validate_json(line) for line in ledger.failures(state.id, problems)]
     logged = [Drop.model_validate_json(line) for line in ledger.log(state.id, 0, problems)]
     return JobStatus(
         id=state.id,
-        sources=tuple(map(_without_login, record.job.sources)),
+        sources=record.job.sources,
         state="finished" if state.finished else "unfinished",
         started_at=record.started_at,
         finished_at=record.finished_at if state.finished else None,
@@ -62,6 +63,7 @@ def status_of(ledger: Ledger, state: JobState, problems: int = 0) -> JobStatus:
         pictures=counts.get(counters.PICTURES, 0),
         photographs=counts.get(counters.PHOTOGRAPHS, 0),
         captions=counts.get(counters.CAPTIONS, 0),
+        outages=sum(n for (_, reason), n in counters.named(counts, "retried") if reason == counters.OUTAGE),
         skipped=_tallies(counts, "skipped"),
         failed=_tallies(counts, "failed"),
         failures=tuple(failures),
@@ -79,7 +81,3 @@ def _tallies(counts: Mapping[str, int], family: str) -> tuple[Tally, ...]:
     for (_stage, what, reason), n in counters.named(counts, family):
         totals[what, reason] += n
     return tuple(Tally(what=what, reason=reason, count=n) for (what, reason), n in totals.most_common())
-
-
-def _without_login(source: str) -> str:
-    return re.sub(r"(?<=://)[^/]*@", "", source, count=1)
