@@ -134,7 +134,7 @@ def check_each_kind_of_change(serve, index):
     }
     site.sent.clear()
     index.add(site.url)
-    assert [path for path in site.sent if path.endswith(".jpg")] == ["/replaced.jpg"]
+    assert sorted(path for path in site.sent if path.endswith(".jpg")) == ["/moved.jpg", "/replaced.jpg"]
     after = pictures(index)
     assert set(after) == set(stay)
     assert [hit.url for hit in index.search("kingfisher")] == [f"{site.url}/reworded.jpg"]
