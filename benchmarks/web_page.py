@@ -2,9 +2,9 @@
 
     python benchmarks/web_page.py FOLDER --pictures 100000
 
-The clock runs from the last keystroke, or from the start of the navigation, to the frame after the one in which
-every thumbnail in a 1440 by 900 window has been decoded. The words and pictures are those of search.py. The
-thumbnails are the example site's, each under an address of its own, so the browser has none in its cache.
+The clock runs from the last keystroke, or from the start of the navigation, to the frame after the one in
+which every thumbnail in a 1440 by 900 window has been decoded. The words and records are those of search.py.
+The thumbnails are the example site's, each under an address of its own, so none is in the browser's cache.
 """
 
 import argparse
@@ -36,8 +36,8 @@ window.drawn = async () => {
   const first = () => document.querySelector("#grid li");
   const old = first();
   while (!first() || first() === old) await frame();
-  const isInView = (image) => image.checkVisibility() && image.getBoundingClientRect().top < innerHeight;
-  await Promise.all([...document.querySelectorAll("#grid img")].filter(isInView).map((image) => image.decode()));
+  const shows = (image) => image.checkVisibility() && image.getBoundingClientRect().top < innerHeight;
+  await Promise.all([...document.querySelectorAll("#grid img")].filter(shows).map((image) => image.decode()));
   await frame();
   await frame();
   return performance.now();

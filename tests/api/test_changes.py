@@ -93,7 +93,7 @@ def test_a_submitted_job_is_not_trusted_and_its_sources_are_private(folder, redi
     with client_of(folder, redis_url) as client, closing(open_ledger(redis_url)) as ledger:
         reply = client.post("/api/jobs", json={"sources": ["example.org/hidden"], "depth": 1}, headers=EDITOR)
         assert (reply.status_code, reply.json()["sources"]) == (202, ["https://example.org/hidden"])
-        job = record_of(ledger.state(reply.json()["id"])).job
+        job = record_of(ledger, reply.json()["id"]).job
         assert (job.trusted, job.depth) == (False, 1)
         for path in ("/api/jobs", f"/api/jobs/{job.id}"):
             assert "hidden" in client.get(path, headers=EDITOR).text

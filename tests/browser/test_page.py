@@ -77,7 +77,10 @@ def found(server, query):
 
 def test_search_filter_and_back(tab, server):
     tab.goto(server.url)
-    tab.get_by_role("searchbox").press_sequentially("herons")
+    tab.get_by_role("searchbox").press_sequentially("hero")
+    expect(tab.locator("mark")).to_have_count(2)
+    tab.get_by_role("searchbox").press_sequentially("ns")
+    expect(tab).to_have_url(f"{server.url}?q=herons")
     expect(tab.locator("mark")).to_have_text(["heron", "Herons"])
     tab.get_by_label("Site", exact=True).select_option(label="other.example (1)")
     expect(tab.locator(".tile .caption")).to_have_text(["Herons by year"])

@@ -32,7 +32,8 @@ def routes(backend: Backend) -> APIRouter:
         """Unfinished jobs, then the rest, newest first. Without the token, their sources are left out."""
         if ledger is None:
             return []
-        states = sorted(ledger.states()[::-1], key=lambda state: state.finished)[:limit]
+        newest_first = reversed(ledger.states())
+        states = sorted(newest_first, key=lambda state: state.finished)[:limit]
         statuses = [status_of(ledger, state) for state in states]
         return statuses if has_token(request) else list(map(counts_only, statuses))
 

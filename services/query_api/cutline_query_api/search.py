@@ -24,6 +24,7 @@ class SearchParameters(BaseModel, extra="forbid"):
     )
     facets: bool = Field(False, description="Also count the matches under each filter's values.")
     keywords: bool = Field(True, description="Whether generated keywords can match.")
+    prefix: bool = Field(False, description="A last word that the index lacks matches words that start so.")
     site: list[str] = Field([], description="A host, with those under it.")
     since: date | None = Field(None, description="Captured on or after this day (UTC).")
     until: date | None = Field(None, description="Captured on or before this day (UTC).")
@@ -56,6 +57,7 @@ class SearchParameters(BaseModel, extra="forbid"):
             query=self.q,
             filters=filters,
             keywords=self.keywords,
+            prefix=self.prefix,
             order=self.order,
             limit=self.limit,
             offset=self.offset,

@@ -10,7 +10,7 @@ import * as status from "./status.js";
 import * as viewer from "./viewer.js";
 import { count } from "./words.js";
 
-const TYPING_MS = 60;
+const TYPING_MS = 30;
 const SAME_SEARCH_MS = 2000;
 const [BUSY_POLL_MS, IDLE_POLL_MS] = [1500, 8000];
 const STALLED_MS = 30000;

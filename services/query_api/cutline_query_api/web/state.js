@@ -36,6 +36,8 @@ export function searchOf(state) {
   const { year, ...filters } = Object.fromEntries(activeFilters(state).map((name) => [name, state[name]]));
   return {
     q: state.q ?? "",
+    // Always, and not only during typing, so that a shared address shows what its sender saw.
+    prefix: true,
     ...filters,
     ...(year && { since: `${year}-01-01`, until: `${year}-12-31` }),
     ...(state.view === "review" && { order: "uncertain" }),

@@ -107,7 +107,7 @@ async function save({ id, correction: before }, correction, words, settles = fal
   undoable.push({ id, before });
   tell(words);
   const movesOn = settles && current().view === "review" && id === shownId;
-  if (movesOn && !(await step(1))) tell(`${words} That was the last one.`);
+  if (movesOn) tell(`${words} ${(await step(1)) ? "Here is the next." : "That was the last one."}`);
 }
 
 async function undo() {
