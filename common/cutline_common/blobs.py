@@ -1,9 +1,13 @@
 """Bytes named by their hash, in a folder or an S3 bucket."""
 
+# ruff: noqa: PTH
+
+import glob
 import hashlib
 import os
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from threading import get_ident
 from typing import Literal, Protocol
@@ -23,33 +27,36 @@ class Storage(Protocol):
 
 
 class Folder:
-    def __init__(self, root: Path) -> None:
+    """Paths are plain text here, since pathlib costs more than the file operations do."""
+
+    def __init__(self, root: str) -> None:
         self._root = root
 
     def get(self, name: str) -> bytes | None:
         try:
-            return (self._root / name).read_bytes()
+            with open(f"{self._root}/{name}", "rb", buffering=0) as file:
+                return file.readall()
         except FileNotFoundError:
             return None
 
     def put(self, name: str, data: bytes) -> None:
-        path = self._root / name
-        draft = path.with_name(f".{path.name}.{os.getpid()}.{get_ident()}")
-        try:
-            draft.write_bytes(data)
-        except FileNotFoundError:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(data)
-        draft.replace(path)
+        folder, _, key = f"{self._root}/{name}".rpartition("/")
+        draft = f"{folder}/.{key}.{os.getpid()}.{get_ident()}"
+        if not os.path.isdir(folder):
+            os.makedirs(folder, exist_ok=True)
+        with open(draft, "wb") as file:
+            file.write(data)
+        os.replace(draft, f"{folder}/{key}")
 
     def has(self, name: str) -> bool:
-        return (self._root / name).exists()
+        return os.path.exists(f"{self._root}/{name}")
 
     def delete(self, name: str) -> None:
-        (self._root / name).unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            os.unlink(f"{self._root}/{name}")
 
     def names(self, prefix: str) -> Iterator[str]:
-        return (path.relative_to(self._root).as_posix() for path in self._root.glob(f"{prefix}/*/[!.]*"))
+        return glob.iglob(f"{prefix}/*/*", root_dir=self._root)
 
 
 def digest(data: bytes) -> str:
@@ -67,7 +74,7 @@ class Blobs:
 
             self._storage = Bucket(self.place)
         else:
-            self._storage = Folder(Path(place))
+            self._storage = Folder(self.place)
 
     def get(self, shelf: Shelf, key: str) -> bytes | None:
         return self._storage.get(_name(shelf, key))
