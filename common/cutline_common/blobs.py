@@ -1,7 +1,5 @@
 """Bytes named by their hash, in a folder or an S3 bucket."""
 
-# ruff: noqa: PTH
-
 import glob
 import hashlib
 import os
