@@ -70,7 +70,8 @@ def build(folder, pictures, queries):
         if index.statistics().pages:
             raise SystemExit(f"{folder} holds real pages; name another place")
         hits = {
-            query: index.search(Search(query=query, limit=FIRST_PAGE)).results for query in ["", *queries]
+            query: index.search(Search(query=query, limit=FIRST_PAGE, prefix=True)).results
+            for query in ["", *queries]
         }
         for sha256 in {hit.sha256 for found in hits.values() for hit in found}:
             index.blobs.put("thumbnails", sha256, next(jpegs))
@@ -97,7 +98,7 @@ def main():
     parser.add_argument("folder", help="for the synthetic index, which is kept and used again")
     parser.add_argument("--pictures", type=int, default=100_000)
     arguments = parser.parse_args()
-    asked = [request["q"] for requests in search.queries(3).values() for request in requests]
+    asked = [request.get("q", "") for requests in search.queries(3).values() for request in requests]
     queries = build(arguments.folder, arguments.pictures, asked)
     server, port = search.serve(arguments.folder)
     with server, sync_playwright() as playwright, launch(playwright) as browser:
