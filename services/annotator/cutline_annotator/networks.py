@@ -117,14 +117,15 @@ def _loaded(source: Source, place: str, architecture: str) -> Any:
 def _loading(source: Source) -> Iterator[Any]:
     require_extra()
     import transformers
+    from safetensors import SafetensorError  # type: ignore[import-not-found, import-untyped, unused-ignore]
 
     transformers.logging.set_verbosity_error()  # It lists the other tower's weights as unexpected.
     transformers.logging.disable_progress_bar()
     try:
         yield transformers
-    except (OSError, ValueError, RuntimeError) as error:
-        cause = str(error).partition("\n")[0]
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = str(error).partition("\n")[0].rstrip(".")
         raise ModelError(
-            f"cannot load {source.place}: {cause} With a network, run `hf download {source.hub_name} "
+            f"cannot load {source.place}: {cause}. With a network, run `hf download {source.hub_name} "
             f"--local-dir FOLDER`, then set {source.variable}=FOLDER"
         ) from error
