@@ -114,11 +114,11 @@ class Read:
         return [(drop.what, drop.reason) for drop in self.drops]
 
 
-def read(folder, *paths, times=1, index=None, **options):
+def read(folder, *paths, times=1, index=None, blobs=None, **options):
     """Run a job's archive tasks over a real ledger, each of them `times` times."""
     job = Job(sources=tuple(map(str, paths)), **options)
     ledger, job = start_job(folder / "work", job, [chore("archive", path, path) for path in job.sources])
-    result = Read(Blobs(folder / "work"))
+    result = Read(blobs or Blobs(folder / "work"))
     archives = Archives(job, ledger.notes(job.id), result.blobs, index)
     with closing(ledger):
         for claim in claims(ledger):

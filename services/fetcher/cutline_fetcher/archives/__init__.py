@@ -1,7 +1,8 @@
 """WARC, ARC and WACZ files, read in three phases and with no network.
 
 0. `scan` goes through each file once, and lists its captures in the job's `catalogue`.
-1. `pages` reads each page by its offset, and joins its pictures to captures in any of the files.
+1. `pages` reads each page by its offset, and `joining` finds its pictures in any of the files. Pages that
+   `earlier` runs indexed are joined again if these files have pictures for them.
 2. `copies` clears away the records that were copied out of files with no random access.
 """
 
@@ -17,9 +18,7 @@ if TYPE_CHECKING:
 
     from cutline_common.index import PictureIndex
 
-__all__ = ["KINDS", "Archives", "is_archive"]
-
-KINDS = frozenset({"archive", "archived page", "archive copies"})
+__all__ = ["Archives", "is_archive"]
 
 
 class Archives:
@@ -28,14 +27,17 @@ class Archives:
     def __init__(self, job: Job, notes: Notes, blobs: Blobs, index: "PictureIndex | None") -> None:
         # A crawl needs `is_archive` alone, and should not wait for warcio to load.
         from cutline_fetcher.archives.copies import Copies
+        from cutline_fetcher.archives.earlier import Earlier
         from cutline_fetcher.archives.pages import PageReader
         from cutline_fetcher.archives.scan import Scanner
         from cutline_fetcher.context import Context
 
-        copies = Copies(job, blobs)
+        copies, earlier = Copies(job, blobs), Earlier(index)
+        pages = PageReader(Context(job, notes, blobs, index), copies, earlier)
         self._runners: dict[str, Callable[[Task], Fetched]] = {
-            "archive": Scanner(notes, copies).scan,
-            "archived page": PageReader(Context(job, notes, blobs, index), copies).read,
+            "archive": Scanner(notes, copies, earlier).scan,
+            "archived page": pages.read,
+            "earlier page": pages.rejoin,
             "archive copies": copies.delete,
         }
 

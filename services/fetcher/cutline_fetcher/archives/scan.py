@@ -6,6 +6,7 @@ slice at most, and each piece of damage is counted once.
 
 import json
 import re
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from cutline_common.messages import Drop, Fetched, Task
 from cutline_fetcher.archives.captures import Capture, capture_of, has_failed, is_other_type
 from cutline_fetcher.archives.catalogue import enter
 from cutline_fetcher.archives.copies import Copies
+from cutline_fetcher.archives.earlier import Earlier
 from cutline_fetcher.archives.records import MAX_RECORD, Damage, Record, Spot, read_records
 from cutline_fetcher.archives.volumes import members, open_volume, shown_name
 
@@ -29,14 +31,15 @@ def damage_at(volume: str, spot: Spot, reason: str, cause: str) -> Drop:
     return Drop(what="record", url=shown_name(volume), reason=reason, detail=detail)
 
 
+@dataclass(frozen=True)
 class Scanner:
-    def __init__(self, notes: Notes, copies: Copies) -> None:
-        self._notes = notes
-        self._copies = copies
+    notes: Notes
+    copies: Copies
+    earlier: Earlier
 
     def scan(self, task: Task) -> Fetched:
         volume, start = json.loads(task.detail) if task.detail else (Path(task.url).as_uri(), 0)
-        piece = _Slice(task, volume, self._notes, self._copies)
+        piece = _Slice(task, volume, self)
         try:
             if not task.detail and (inside := members(volume)):
                 return Fetched(tasks=tuple(_scan_from(task, member, 0) for member in inside))
@@ -68,13 +71,14 @@ def _failed_reply(volume: str, status: str) -> Drop:
 
 
 class _Slice:
-    def __init__(self, task: Task, volume: str, notes: Notes, copies: Copies) -> None:
+    def __init__(self, task: Task, volume: str, scanner: Scanner) -> None:
         self._task = task
         self._volume = volume
-        self._notes = notes
-        self._copies = copies
+        self._notes = scanner.notes
+        self._copies = scanner.copies
+        self._earlier = scanner.earlier
         self._entries: list[tuple[Capture, str]] = []
-        self._pages: list[Task] = []
+        self._tasks: list[Task] = []
         self._copied: list[str] = []
         self._damaged = 0
         self.drops: list[Drop] = []
@@ -102,11 +106,14 @@ class _Slice:
     def flush(self) -> None:
         if self._entries:
             enter(self._notes, self._entries)
+        images = [capture for capture, _ in self._entries if capture.kind != "page"]
+        for page_id, url in self._earlier.pages_wanting(images).items():
+            self._owe("earlier page", page_id, url, page_id)
         if self._copied:
-            self._pages.append(self._copies.deletion(self._copied, self._task))
-        if self._pages:
-            self._notes.add(self._pages)
-        self._entries, self._pages, self._copied = [], [], []
+            self._tasks.append(self._copies.deletion(self._copied, self._task))
+        if self._tasks:
+            self._notes.add(self._tasks)
+        self._entries, self._tasks, self._copied = [], [], []
 
     def _report(self, damage: Damage) -> None:
         self.drops.append(damage_at(self._volume, damage.spot, damage.reason, damage.cause))
@@ -131,16 +138,12 @@ class _Slice:
             self._copied.append(self._copies.put(capture, record.raw))
         self._entries.append((capture, record.fields.get("warc-record-id", "").strip("<>")))
         if capture.kind == "page":
-            self._pages.append(self._page_task(capture))
+            self._owe("archived page", capture.address, capture.url, capture.to_json())
         if len(self._entries) >= BATCH:
             self.flush()
 
-    def _page_task(self, capture: Capture) -> Task:
-        return Task(
-            key=f"archived page:{capture.address}",
-            kind="archived page",
-            url=capture.url,
-            source=self._task.source,
-            phase=1,
-            detail=capture.to_json(),
+    def _owe(self, kind: str, name: str, url: str, detail: str) -> None:
+        source = self._task.source
+        self._tasks.append(
+            Task(key=f"{kind}:{name}", kind=kind, url=url, source=source, phase=1, detail=detail)
         )
