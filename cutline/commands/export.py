@@ -48,7 +48,7 @@ def command(
     from cutline_common.index.records import Search
 
     out = None if out == Path("-") else out
-    form = form or ("parquet" if out and out.suffix.lower() == ".parquet" else "jsonl")
+    form = form or _form_of(out)
     if form != "jsonl" and out is None:
         raise click.UsageError(f"--format {form} needs --out")
     if form != "jsonl" and with_noai:
@@ -71,6 +71,13 @@ def command(
             others = index.search(Search(limit=0)).total - export.written - export.left_out.total()
             export.left_out["outside the query or filters"] = others
     _summarise(export, form, out)
+
+
+def _form_of(out: Path | None) -> str:
+    ending = out.suffix.lower() if out else ""
+    if ending in (".csv", ".tsv", ".xlsx", ".tar", ".zip"):
+        raise click.UsageError(f"no format is one {ending} file: choose one with --format")
+    return "parquet" if ending == ".parquet" else "jsonl"
 
 
 def _summarise(export: "Export", form: str, out: Path | None) -> None:

@@ -1,6 +1,7 @@
 """Any stored image as a JPEG that every loader shows alike, and that does not say where it was taken."""
 
 import io
+import re
 
 from PIL import ExifTags, Image
 
@@ -8,9 +9,8 @@ from cutline_common.imaging import DAMAGE, decode, to_jpeg
 
 QUALITY = 95
 _START_OF_SCAN = 0xDA
-_COMMENT = 0xFE
-# Of the application segments only JFIF, the ICC profile and Adobe's colour transform bear on the pixels.
-_PRIVATE = {*range(0xE0, 0xF0), _COMMENT} - {0xE0, 0xE2, 0xEE}
+# Of comments and application segments, only JFIF, the ICC profile and Adobe's transform bear on the pixels.
+_METADATA = re.compile(rb"\xff(?!\xe0..JFIF\0|\xe2..ICC_PROFILE\0|\xee..Adobe)[\xe0-\xef\xfe]", re.DOTALL)
 
 
 def plain_jpeg(data: bytes) -> tuple[bytes, tuple[int, int]]:
@@ -36,9 +36,13 @@ def _without_metadata(data: bytes) -> bytes | None:
     while at + 4 <= len(data) and data[at] == 0xFF and 0xC0 <= data[at + 1] < 0xFF:
         if data[at + 1] == _START_OF_SCAN:
             end = data.find(b"\xff\xd9", at)
-            return b"".join([*kept, data[at : end + 2]]) if end > 0 else None
+            return (
+                b"".join([*kept, data[at : end + 2]])
+                if end > 0 and not _METADATA.search(data, at, end)
+                else None
+            )
         following = at + 2 + int.from_bytes(data[at + 2 : at + 4])
-        if data[at + 1] not in _PRIVATE:
+        if not _METADATA.match(data, at):
             kept.append(data[at:following])
         at = following
     return None

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from cutline.export import folders, tables
+from cutline.export.jpegs import plain_jpeg
 from cutline_common.imaging import decode
 from cutline_common.index.records import Result
 from tests.export.filling import fill, saved
@@ -60,6 +61,7 @@ def test_the_name_of_a_file_can_choose_its_form(export, tmp_path):
     assert (tmp_path / "a.jsonl").read_bytes() == gzip.decompress((tmp_path / "a.jsonl.gz").read_bytes())
     assert (tmp_path / "a.jsonl").read_bytes() == export().stdout_bytes
     assert pq.read_metadata(tmp_path / "a.PARQUET").num_rows == len(ROWS)
+    assert export("--out", tmp_path / "a.csv").exit_code == 2
 
 
 def test_parquet_holds_what_json_lines_do(export, tmp_path, monkeypatch):
@@ -106,6 +108,13 @@ def test_images_are_upright_jpegs_that_do_not_say_where_they_were_taken(export, 
     assert not any(b"SECRET" in data for data in files.values())
     assert files["plain.jpg"] == saved(1)
     assert images["located.jpg"].tobytes() == Image.open(io.BytesIO(saved(2, orientation=1))).tobytes()
+
+
+@pytest.mark.parametrize("marker", [b"\xff\xe0", b"\xff\xe1", b"\xff\xe2", b"\xff\xfe"])
+@pytest.mark.parametrize("before", [b"\xff\xdb", b"\xff\xd9"])
+def test_no_segment_carries_metadata_into_an_export(marker, before):
+    jpeg, size = plain_jpeg(saved(1).replace(before, marker + b"\x00\x08SECRET" + before, 1))
+    assert (b"SECRET" in jpeg, size) == (False, (800, 600))
 
 
 def test_uncaptioned_pictures_come_when_asked_for(export, tmp_path):
