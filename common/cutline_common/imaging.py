@@ -6,7 +6,7 @@ import re
 import struct
 import threading
 import warnings
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -26,6 +26,7 @@ from PIL import (
 )
 from PIL.ImageFile import ImageFile
 
+from cutline_common import native
 from cutline_common.errors import RefusedError
 
 THUMBNAIL_SIDE = 208
@@ -33,8 +34,9 @@ THUMBNAIL_SIDE = 208
 MAX_FILE_BYTES = 200_000_000
 MAX_PIXELS = 170_000_000
 MAX_SIDE = 65_535
-MAX_MEMORY = 300_000_000
-"""Bytes that one decode may need: about 70 megapixels of PNG, 90 of progressive JPEG or 18 of WebP."""
+FREE_MEMORY, MAX_MEMORY, MAX_EXPANSION = 300_000_000, 1_000_000_000, 300
+"""Bytes that one decode may need: the first for any file, and up to the second at so many for each byte of
+the file. That lets in the largest scans and camera files, and keeps out a bomb, which is a small file."""
 MAX_JPEG_SCANS = 500
 
 # Pillow's peak bytes for each colour pixel. Naming the plugins also spares it from importing the others.
@@ -47,7 +49,10 @@ _BYTES_PER_PIXEL = {
     TiffImagePlugin.TiffImageFile.format: 8,
     BmpImagePlugin.BmpImageFile.format: 4,
 }
+_SCALED_WEBP_BYTES = 5
+"""libwebp still holds a lossless picture whole, or a lossy one's alpha."""
 _FORMATS = tuple(map(str, _BYTES_PER_PIXEL))
+_UNREAD_FORMATS = {b"ftyphei": "HEIC", b"jP  \r\n": "JPEG 2000", b"JXL \r\n": "JPEG XL", b"%PDF-": "PDF"}
 _BAND_PIXELS = 2_000_000
 _LARGE_DECODE = threading.Lock()
 _TURNS = {
@@ -135,6 +140,9 @@ def _what_it_is(data: bytes) -> str:
         return "SVG has no pixels"
     if data[:1024].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
         return "it is HTML or XML"
+    for mark, name in _UNREAD_FORMATS.items():
+        if mark in data[:12]:
+            return f"it is {name}, which Cutline does not read"
     return f"its header is not that of {', '.join(_FORMATS[:-1])} or {_FORMATS[-1]}"
 
 
@@ -143,24 +151,20 @@ def _decode(data: bytes, side: int | None) -> Decoded:
     file = Image.open(stream, formats=_FORMATS)
     width, height = file.size
     factor = max(1, int(math.sqrt(width * height) / side), max(file.size) // (4 * side)) if side else 1
-    held = _held_coefficients(file, data, stream.tell())
-    scale = _draft(file, factor)
-    cost = _BYTES_PER_PIXEL.get(file.format or "", 4) // (4 if file.mode in ("1", "L", "P") else 1)
-    memory = len(data) + held + file.width * file.height * cost
-    if max(width, height) > MAX_SIDE:
-        raise RefusedError("image too large", f"{width} x {height}; the limit is {MAX_SIDE} pixels a side")
-    if memory > MAX_MEMORY or width * height > MAX_PIXELS:
-        limit = min(MAX_PIXELS, width * height * MAX_MEMORY // memory) // 10**6
-        raise RefusedError(
-            "image too large", f"{width} x {height}; the limit for its kind is {limit} megapixels"
-        )
+    memory = len(data) + _held_coefficients(file, data, stream.tell())
+    scale, scales_itself = _draft(file, factor), factor > 1 and _is_scalable_webp(file)
+    memory += file.width * file.height * (_SCALED_WEBP_BYTES if scales_itself else _pixel_bytes(file))
+    _check_size(width, height, memory, len(data))
+    if file.format == "TIFF":
+        native.silence_libtiff()
     factor //= scale
-    with _LARGE_DECODE if memory > MAX_MEMORY // 20 else nullcontext():
-        try:
+    with _LARGE_DECODE if memory > FREE_MEMORY // 20 else nullcontext(), closing(file):
+        if scales_itself:
+            image = _on_white(native.scaled_webp(data, (-(-width // factor), -(-height // factor))))
+            extent = (0.0, 0.0, float(image.width), float(image.height))
+        else:
             image = _shrunk(file, factor)
-        finally:
-            file.close()
-    extent = (0.0, 0.0, width / factor / scale, height / factor / scale)
+            extent = (0.0, 0.0, width / factor / scale, height / factor / scale)
     exif = _exif(file)
     orientation = exif.get(0x0112)
     if isinstance(orientation, int) and orientation in _TURNS:
@@ -169,6 +173,27 @@ def _decode(data: bytes, side: int | None) -> Decoded:
         width, height = (height, width) if orientation > 4 else (width, height)
     kind = "jpeg" if file.format == "MPO" else str(file.format).lower()
     return Decoded(image, width, height, kind, extent, file, exif)
+
+
+def _is_scalable_webp(file: ImageFile) -> bool:
+    return (
+        isinstance(file, WebPImagePlugin.WebPImageFile) and not file.is_animated and native.can_scale_webp()
+    )
+
+
+def _pixel_bytes(file: ImageFile) -> int:
+    return _BYTES_PER_PIXEL.get(file.format or "", 4) // (4 if file.mode in ("1", "L", "P") else 1)
+
+
+def _check_size(width: int, height: int, memory: int, file_bytes: int) -> None:
+    allowed = min(MAX_MEMORY, max(FREE_MEMORY, MAX_EXPANSION * file_bytes))
+    if max(width, height) > MAX_SIDE:
+        raise RefusedError("image too large", f"{width} x {height}; the limit is {MAX_SIDE} pixels a side")
+    if memory > allowed or width * height > MAX_PIXELS:
+        limit = min(MAX_PIXELS, width * height * allowed // memory) // 10**6
+        raise RefusedError(
+            "image too large", f"{width} x {height}; the limit for such a file is {limit} megapixels"
+        )
 
 
 def _held_coefficients(file: ImageFile, data: bytes, header_end: int) -> int:
@@ -213,6 +238,8 @@ def _shrunk(file: ImageFile, factor: int) -> Image.Image:
 def _on_white(image: Image.Image) -> Image.Image:
     if image.mode.startswith("I"):
         return image.convert("I").point(lambda value: value / 257).convert("L")  # `convert` alone clips.
+    if image.mode == "F":
+        return image.point(lambda value: value * 255).convert("L")
     if image.has_transparency_data:
         clear = image if image.mode == "RGBA" else image.convert("RGBA")
         white = Image.new("RGB", image.size, (255, 255, 255))

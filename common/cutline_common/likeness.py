@@ -138,10 +138,12 @@ def _spread(cells: Cells) -> Cells:
 
 def _header(decoded: "Decoded") -> bytes:
     file, lines, lossy = decoded.file, decoded.grey[::8], decoded.lossy
-    encoding = (decoded.format, getattr(file, "quantization", None)) if lossy else (file.mode == "P",)
-    crisp = not lossy or np.count_nonzero(lines[:, 1:] == lines[:, :-1]) > 0.4 * lines.size
+    flat = np.count_nonzero(lines[:, 1:] == lines[:, :-1]) > 0.4 * lines.size
+    # A palette alters a photograph. Screenshots are saved with or without one as their colours allow.
+    altered = file.mode == "P" and not flat
+    encoding = (decoded.format, getattr(file, "quantization", None)) if lossy else (altered,)
     checksums = zlib.crc32(repr(encoding).encode()), zlib.crc32(decoded.grey.data)
-    return _HEADER.pack(_VERSION, decoded.width, decoded.height, crisp, *checksums)
+    return _HEADER.pack(_VERSION, decoded.width, decoded.height, flat or not lossy, *checksums)
 
 
 def _colour(decoded: "Decoded") -> bytes:

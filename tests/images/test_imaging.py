@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
-from cutline_common import imaging
+from cutline_common import imaging, native
 from cutline_common.errors import RefusedError
 from cutline_common.imaging import decode, is_svg, read_file, to_jpeg
 from cutline_image_scorer.measures import measure
@@ -65,7 +65,9 @@ def test_transparency_in_a_palette_is_white():
     assert_halves(encoded(image, "GIF", transparency=1), RED, WHITE)
 
 
-@pytest.mark.parametrize(("format", "size"), [("WEBP", (64, 32)), ("PNG", (64, 32)), ("PNG", (2001, 1203))])
+@pytest.mark.parametrize(
+    ("format", "size"), [("WEBP", (64, 32)), ("WEBP", (1701, 33)), ("PNG", (64, 32)), ("PNG", (2001, 1203))]
+)
 def test_alpha_is_laid_on_white(format, size):
     assert_halves(encoded(halves("RGBA", (*RED, 255), (0, 0, 0, 0), size), format), RED, WHITE)
 
@@ -82,8 +84,12 @@ def test_sixteen_bits_are_scaled_and_not_clipped(format):
     assert_halves(encoded(Image.fromarray(levels), format), (100, 100, 100), WHITE)
 
 
+def test_light_from_zero_to_one_is_scaled():
+    assert_halves(encoded(halves("F", 0.4, 1.0), "TIFF"), (102, 102, 102), WHITE)
+
+
 def test_an_animation_gives_its_first_frame():
-    first, second = halves("RGB", RED, WHITE), Image.new("RGB", (64, 32))
+    first, second = halves("RGB", RED, WHITE, (1700, 16)), Image.new("RGB", (1700, 16))
     for format in ("GIF", "WEBP", "PNG"):
         assert_halves(encoded(first, format, save_all=True, append_images=[second]), RED, WHITE)
 
@@ -103,6 +109,22 @@ def test_the_full_size_can_be_had():
 def test_a_hundred_megapixel_jpeg_is_read():
     decoded = decode(encoded(Image.new("L", (12_000, 8_400), 90), "JPEG"))
     assert (decoded.width, decoded.image.getpixel((5, 5))) == (12_000, (90, 90, 90))
+
+
+@pytest.mark.skipif(not native.can_scale_webp(), reason="this Pillow hides its libwebp")
+def test_a_webp_is_shrunk_without_being_held_at_full_size(monkeypatch):
+    monkeypatch.setattr(imaging, "FREE_MEMORY", 3_000_000)
+    data = encoded(halves("RGB", RED, WHITE, (700, 500)), "WEBP", method=0)
+    assert_halves(data, RED, WHITE)
+    with pytest.raises(RefusedError, match="too large"):
+        decode(data, side=None)
+
+
+def test_a_real_file_may_need_more_memory_than_a_bomb_of_its_size(monkeypatch):
+    monkeypatch.setattr(imaging, "FREE_MEMORY", 500_000)
+    real = photograph()
+    assert decode(encoded(real, compress_level=1)).width == real.width
+    assert reason(encoded(Image.new("RGB", real.size))).startswith("image too large")
 
 
 @pytest.mark.parametrize("size", [(10_000, 10_000), (60_000, 60_000), (70_000, 2)])
@@ -133,7 +155,14 @@ def test_a_cut_off_file_is_damaged(format):
     assert reason(data[: len(data) // 2]).startswith("damaged image")
 
 
+def test_a_damaged_tiff_prints_nothing(capfd):
+    data = encoded(photograph().reduce(4), "TIFF", compression="tiff_lzw")
+    assert reason(data[:500] + b"\xff" * 400 + data[900:]).startswith("damaged image")
+    assert not capfd.readouterr().err
+
+
 def test_what_is_no_image_is_named():
+    assert "it is HEIC" in reason(b"\0\0\0\x18ftypheic" + bytes(20))
     assert reason(b"\n<!DOCTYPE html><title>Not found</title>") == "not an image: it is HTML or XML"
     assert reason(b"") == "not an image: the file is empty"
 

@@ -69,15 +69,17 @@ def test_look_alikes_never_merge_in_any_size_or_encoding(draw):
     assert not any(same_picture(a, b) for (one, a), (other, b) in combinations(prints, 2) if one != other)
 
 
-@pytest.mark.parametrize("format", ["PNG", "JPEG", "GIF", "WEBP"])
-def test_one_digit_tells_apart_two_screenshots_saved_alike(format):
-    def receipt(total):
+@pytest.mark.parametrize(
+    ("one", "other"), [("PNG", "PNG"), ("PNG", "GIF"), ("JPEG", "JPEG"), ("WEBP", "WEBP")]
+)
+def test_one_digit_tells_apart_two_screenshots_saved_alike(one, other):
+    def receipt(total, format):
         image, pen = canvas((1200, 800))
         pen.rectangle((0, 0, 1200, 60), "navy")
         pen.text((500, 400), f"Total: {total}", "black")
         return print_of(image, format)
 
-    assert not same_picture(receipt(1208), receipt(1203))
+    assert not same_picture(receipt(1208, one), receipt(1203, other))
 
 
 @pytest.mark.parametrize("colour", ["white", "red"])

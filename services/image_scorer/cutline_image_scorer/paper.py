@@ -22,21 +22,9 @@ FACTORS = (*SIGMOIDS, "name")
 WEIGHTS = (0.20, 0.34, 0.10, 0.32, 0.22, 0.23, 0.20)
 
 GRAPHIC_WORDS = (
-    *(
-        "arrow",
-        "back",
-        "badge",
-        "bak",
-        "banner",
-        "bar",
-        "btn",
-        "bullet",
-        "button",
-        "chart",
-        "diagram",
-        "graph",
-    ),
-    *("home", "icon", "line", "link", "logo", "map", "next", "prev", "return", "screenshot", "spacer"),
+    *("arrow", "back", "badge", "bak", "banner", "bar", "btn", "bullet", "button", "chart", "diagram"),
+    *("graph", "home", "icon", "line", "link", "logo", "map", "next", "prev", "return", "screenshot"),
+    "spacer",
 )
 PHOTO_WORDS = frozenset({"dsc", "dscf", "dscn", "foto", "photo", "photograph", "photos", "pic", "portrait"})
 

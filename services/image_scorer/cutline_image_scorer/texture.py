@@ -12,8 +12,10 @@ _RING = ((0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0))
 _BITS = (1 << np.arange(8, dtype=np.uint8))[:, None]
 _SCALES = ("fine", "medium", "coarse")
 _CONTRASTS = ("flat", "faint", "soft", "firm", "hard")
-_CONTRAST_OF = np.searchsorted([0, 2, 16, 64], np.arange(256))
+_CONTRAST_OF = np.searchsorted([0, 2, 16, 64], np.arange(256)).astype(np.uint8)
 """By the difference between the lightest and the darkest pixel of a window."""
+_GROUPS = np.arange(len(_SCALES) * len(_CONTRASTS), dtype=np.uint8).reshape(len(_SCALES), -1)
+_BUSY_GROUPS = _GROUPS[:, 2:].reshape(-1, 1)
 _PATTERNS = 10
 _TRAITS = ("tone", "blur", "grain", "ridge", "upright", "ramp", "fill")
 _NAMES = [
@@ -29,7 +31,7 @@ def _pattern(code: int) -> int:
     return code.bit_count() if (code ^ turned).bit_count() <= 2 else 9
 
 
-_PATTERN_OF = np.array([_pattern(code) for code in range(256)])
+_PATTERN_OF = np.array([_pattern(code) for code in range(256)], np.uint8)
 
 
 def windows(views: Views) -> Factors:
@@ -37,19 +39,17 @@ def windows(views: Views) -> Factors:
     samples = [_windows_of(plane) for plane in (views.grey, views.half, views.small)]
     pixels = np.concatenate(samples, axis=1)
     contrast = _CONTRAST_OF.take(pixels.max(axis=0) - pixels.min(axis=0))
-    group = contrast + np.repeat(np.arange(len(_SCALES)) * len(_CONTRASTS), [s.shape[1] for s in samples])
+    group = contrast + _GROUPS[:, 0].repeat([sample.shape[1] for sample in samples])
     codes = ((pixels[1:] > pixels[0]).view(np.uint8) * _BITS).sum(axis=0, dtype=np.uint8)
-    shape = (len(_SCALES), len(_CONTRASTS), -1)
-    groups = len(_SCALES) * len(_CONTRASTS)
-    patterns = np.bincount(group * _PATTERNS + _PATTERN_OF.take(codes), minlength=groups * _PATTERNS)
-    patterns = patterns.reshape(shape)
+    patterns = np.bincount(group * _PATTERNS + _PATTERN_OF.take(codes), minlength=_GROUPS.size * _PATTERNS)
+    patterns = patterns.reshape(*_GROUPS.shape, _PATTERNS)
     counts = patterns.sum(axis=2)
-    members = (group.astype(np.uint8) == np.arange(groups, dtype=np.uint8)[:, None]).astype(np.float32)
-    traits = (_traits(pixels) @ members.T).reshape(-1, *counts.shape) / (counts + 1)
+    members = (group == _BUSY_GROUPS).astype(np.float32)
+    traits = (_traits(pixels) @ members.T).reshape(len(_TRAITS), len(_SCALES), -1) / (counts[:, 2:] + 1)
     pooled = np.add.reduceat(patterns[1:], [2, 3], axis=1)
     values = (
         counts / counts.sum(axis=1, keepdims=True),
-        traits[:, :, 2:],
+        traits,
         pooled / (pooled.sum(axis=2, keepdims=True) + 1),
     )
     return dict(zip(_NAMES, np.concatenate(values, axis=None).tolist(), strict=True))
@@ -65,12 +65,12 @@ def _windows_of(plane: Array) -> Array:
 
 def _traits(pixels: Array) -> Array:
     """One row for each of _TRAITS."""
-    steps = pixels[1:].astype(np.float32) - pixels[0]
-    bend = steps[1::2].sum(axis=0)
+    steps = np.subtract(pixels[1:], pixels[0], dtype=np.int16)
+    bend = steps[1::2].sum(axis=0, dtype=np.int16)
     across, down = np.abs(steps[3] - steps[7]), np.abs(steps[5] - steps[1])
     slope, sharpness = across + down + 1, np.abs(bend)
-    scale = 1 / (slope + sharpness)
-    grain = np.abs(steps[::2].sum(axis=0) - 2 * bend)
+    scale = 1 / (slope + sharpness).astype(np.float32)
+    grain = np.abs(steps[::2].sum(axis=0, dtype=np.int16) - 2 * bend)
     upright = np.minimum(across, down) * 8 < slope
     fill = (steps == 0).any(axis=0)
     return np.array([pixels[0], slope * scale, grain * scale, bend * scale, upright, sharpness <= 2, fill])
