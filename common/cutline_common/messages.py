@@ -74,6 +74,8 @@ class Task(Message):
     """Above 0, the task is held until the job has no other work open and no lower phase held."""
     is_page: bool = True
     """Whether it counts toward `max_pages`, which limits held tasks only."""
+    cleans_up: bool = False
+    """Whether it runs even in a cancelled job."""
     detail: str = ""
     """Whatever else this kind of task needs, in a form of the fetcher's choosing."""
 

@@ -108,7 +108,7 @@ class Fetching:
         return moves.onward(claim, fetched.page, fetched.drops, fetched.tasks, counts)
 
     async def _fetch(self, job: str, task: Task) -> Fetched:
-        if jobs.is_cancelled(self._desk.ledger, job):
+        if not task.cleans_up and jobs.is_cancelled(self._desk.ledger, job):
             dropped = Drop(what="page", url=task.url, reason=jobs.CANCELLED, routine=True)
             return Fetched(drops=(dropped,) if task.is_page else ())
         if task.kind in stored_pages.KINDS and self._index:

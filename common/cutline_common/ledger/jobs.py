@@ -79,7 +79,7 @@ def _release(ledger: Ledger, state: JobState) -> None:
     pages = [key for key, is_page in held if is_page]
     if is_cancelled(ledger, state.id):
         counts = {skipped(FETCHER, "page", CANCELLED): len(pages)} if pages else {}
-        ledger.release(state, [], [key for key, _ in held], counts)
+        ledger.release(state, [key for key, is_page in held if not is_page], pages, counts)
         return
     limit = record_of(ledger, state.id).job.max_pages
     room = len(pages) if limit is None else max(0, limit - ledger.counts(state.id).get(PAGES_READ, 0))

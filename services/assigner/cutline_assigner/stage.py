@@ -22,6 +22,8 @@ from cutline_common.picture import HIDDEN_KINDS, Caption, Picture
 THRESHOLD = 0.4
 """Below this probability a picture has no caption."""
 RUNNERS_UP = 4
+LETTER_HEIGHT = 24
+"""An icon no taller than this belongs to the text beside it, which is no caption."""
 
 _PIXEL_FIELDS = ("is_photo", "photo_score", "width", "height", "format", "sha256")
 
@@ -50,7 +52,7 @@ def _without_furniture(page: ScoredPage, threshold: float) -> tuple[list[ScoredI
     for image in page.images:
         pixels = page.measured.pixels.get(image.position)
         reason = size_reason(pixels.width, pixels.height) if pixels else None
-        if reason == "icon" and page.method == "default":
+        if reason == "icon" and page.method == "default" and pixels and (pixels.height or 0) > LETTER_HEIGHT:
             reason = None if any(text.score >= threshold for _, text in visible(image)) else reason
         if reason:
             drops.append(Drop(what="image", url=image.urls[0], reason=reason, routine=True))

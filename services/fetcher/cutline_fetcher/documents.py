@@ -17,7 +17,7 @@ HEAD_BYTES = 4096
 GZIP = b"\x1f\x8b"
 
 PAGE_NAME = re.compile(r"\.[sx]?html?(\.gz)?$", re.IGNORECASE)
-ARCHIVE_NAME = re.compile(r"\.(w?arc(\.gz)?(\.open)?|wacz)$", re.IGNORECASE)
+ARCHIVE_NAME = re.compile(r"\.(w?arc(\.gz|\.zst)?(\.open)?|wacz)$", re.IGNORECASE)
 IMAGE_NAME = re.compile(r"\.(jpe?g|jfif|png|gif|webp|avif|svgz?|bmp|tiff?|ico|heic|jxl|jp2)$", re.IGNORECASE)
 _OTHER_NAME = re.compile(
     r"\.(css|json|xml|rss|atom|txt|csv|ics|pdf|e?ps|epub|mobi|rtf|(doc|xls|ppt)x?|od[tsp]"

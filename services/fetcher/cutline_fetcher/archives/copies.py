@@ -33,6 +33,7 @@ class Copies:
             url=scan.url,
             source=scan.source,
             phase=2,
+            cleans_up=True,
             is_page=False,
             detail=" ".join(keys),
         )

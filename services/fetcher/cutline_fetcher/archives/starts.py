@@ -6,6 +6,7 @@ from math import inf
 from pathlib import Path
 
 from cutline_fetcher.archives.tape import STEP, Tape
+from cutline_fetcher.documents import ARCHIVE_NAME
 
 GZIP = b"\x1f\x8b\x08"
 ZSTANDARD = b"\x28\xb5\x2f\xfd"
@@ -17,14 +18,13 @@ ARC_LINE = re.compile(
     rb"(?P<type>[^\r\n]{0,2000}) (?P<length>\d{1,18})\r?\n"
 )
 
-_NAME = re.compile(r"\.(w?arc(\.gz|\.zst)?(\.open)?|wacz)$", re.IGNORECASE)
 _MEMBER = re.compile(GZIP)
 _PLAIN = (re.compile(rb"WARC/\d"), re.compile(rb"\n(?=[a-z]{3,8}:)"))
 
 
 def is_archive(path: Path) -> bool:
     """Whether a file is a web archive, by its name or else by its first bytes."""
-    if has_archive_name(path.name):
+    if ARCHIVE_NAME.search(path.name):
         return not path.is_dir()
     try:
         if not path.is_file():
@@ -34,10 +34,6 @@ def is_archive(path: Path) -> bool:
     except OSError:
         return False
     return starts_record(head) or starts_member(head)
-
-
-def has_archive_name(name: str) -> bool:
-    return bool(_NAME.search(name))
 
 
 def starts_record(head: bytes) -> bool:

@@ -10,8 +10,9 @@ from typing import IO
 from urllib.parse import quote, unquote, unquote_to_bytes
 
 from cutline_common.errors import RefusedError
-from cutline_fetcher.archives.starts import ZSTANDARD, has_archive_name
+from cutline_fetcher.archives.starts import ZSTANDARD
 from cutline_fetcher.archives.tape import BOMB_RATIO, Tape, is_bomb
+from cutline_fetcher.documents import ARCHIVE_NAME
 
 _LOCAL_HEADER = struct.Struct("<26xHH")
 # What zipfile raises for a damaged directory, an encrypted member or a method that it lacks.
@@ -34,7 +35,7 @@ def members(volume: str) -> list[str]:
             return []
         try:
             with zipfile.ZipFile(file) as package:
-                names = [name for name in package.namelist() if has_archive_name(name)]
+                names = [name for name in package.namelist() if ARCHIVE_NAME.search(name)]
         except _ZIP_ERRORS:
             # A cut-off zip has no directory, but its records can be found like those after any damage.
             return []
