@@ -13,7 +13,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-import httpx
+import httpx2 as httpx
 
 from benchmarks.measuring import CUTLINE, measure, require_no_network
 from tests.support.serving import running
@@ -52,8 +52,8 @@ def command_times(site, word, folder):
 
     times = {}
     run("--help")
-    job = json.loads(run("index", site, "--json"))["id"]
-    run("index (unchanged)", site)
+    run("index", site)
+    job = json.loads(run("index (unchanged)", site, "--json"))["id"]
     run("search", word)
     run("extract", site)
     run("extract --no-pixels", site)

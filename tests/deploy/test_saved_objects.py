@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-import httpx
+import httpx2 as httpx
 import yaml
 
 from tests.support.commands import cutline
