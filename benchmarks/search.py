@@ -108,7 +108,7 @@ def build(place, pictures):
 
 
 def queries(count):
-    """By kind. Offsets differ among the kinds, so that a cache of whole answers seldom helps."""
+    """By kind. Offsets and filters differ, so that a cache of whole answers seldom helps."""
     chance = random.Random(0)
     common, content = WORDS[10:110], WORDS[10:]
 
@@ -125,7 +125,13 @@ def queries(count):
         "a stop word alone": lambda n: {"q": STOP_WORDS[n % 10], "offset": n // 10},
         "phrase": lambda n: {"q": f'"{typical(2)}"'},
         "filtered": lambda n: {"q": f"{typical(2)} is:photo site:site{n % 9 + 1}.example"},
+        # A real index of this size has the shorter starts as words of their own; this one has not.
+        "half typed, from three letters": lambda n: {
+            "q": f"{typical(n % 2)} {typical(1)[: 3 + n % 3]}",
+            "prefix": "true",
+        },
         "with facets": lambda n: {"q": typical(1 + n % 3), "offset": 2, "facets": "true"},
+        "no words, with facets": lambda n: {"min_side": n, "facets": "true"},
     }
     return {kind: [{"facets": "false"} | make(n) for n in range(count)] for kind, make in kinds.items()}
 

@@ -89,3 +89,11 @@ def test_a_photograph_is_a_placeholder_only_under_many_names(index):
     add(index, *(shown(f"signed{n}/mayor", n, "reused") for n in range(8)))
     add(index, *(shown(f"item{n}", n, "unavailable") for n in range(8)))
     assert (only(index, "reused").page_count, len(names(index, "unavailable"))) == (8, 8)
+
+
+def test_the_order_of_a_crawl_does_not_pick_the_caption(index):
+    for first, second in ((0, 1), (3, 2)):
+        add(index, page("a", shot("x", "ant"), at=first), page("b", shot("x", "bee"), at=second))
+        assert only(index).caption == "ant"
+    add(index, page("a", shot("x", "later"), at=9, archived=True))
+    assert only(index).caption == "later"

@@ -8,7 +8,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-import httpx
+import httpx2 as httpx
 import pytest
 
 from cutline_common.errors import InputError, StoreError, UnavailableError
@@ -97,6 +97,20 @@ def test_a_reader_merges_what_a_killed_writer_left_and_rebuilds_a_lost_search_fo
     with open_index(str(tmp_path)) as index:
         assert everything(index) == before
     assert len(before) == 2
+
+
+def test_a_database_that_cannot_be_made_is_one_clear_error(tmp_path, monkeypatch):
+    def full(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    monkeypatch.setattr(sqlite3, "connect", full)
+    with pytest.raises(StoreError, match=r"facts\.sqlite: database or disk is full"):
+        open_index(str(tmp_path), create=True)
+
+
+def test_each_commit_of_facts_reaches_the_disk(tmp_path):
+    with open_index(str(tmp_path), create=True) as index, index.facts.transaction() as database:
+        assert database.execute("PRAGMA synchronous").fetchone() == (2,)
 
 
 def test_a_read_only_folder_can_be_searched(tmp_path, monkeypatch):

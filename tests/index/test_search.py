@@ -212,11 +212,12 @@ def test_an_unfinished_or_starred_word_matches_as_a_prefix(index):
 
     expected = {
         "DINO": ["caption", "alt"],
+        "r": ["caption"],
         "runni": ["caption"],
         "bones dinos": ["alt", "caption"],
         "cat": ["cat"],
         "cath": ["church"],
-        **{query: [] for query in ("dino ", '"dino"', "dino site:example.org", "dino.", "dinx", "r")},
+        **{query: [] for query in ("dino ", '"dino"', "dino site:example.org", "dino.", "dinx", "c++")},
     }
     assert {query: typed(query) for query in expected} == expected
     assert (names(index, "dino"), sorted(names(index, "cat*"))) == ([], ["cat", "church"])

@@ -83,10 +83,12 @@ class Merged:
         return fields
 
 
-def _merit(sighting: StoredSighting) -> tuple[int, int, float, str]:
+def _merit(sighting: StoredSighting) -> tuple[int, int, str, float, int, str]:
+    """Time decides only among the captures of one page, or the order of a crawl would pick the caption."""
     picture = sighting.picture
+    area = (picture.width or 0) * (picture.height or 0)
     moment = picture.captured_at.timestamp() if picture.captured_at else 0
-    return sighting.rank, -(picture.width or 0) * (picture.height or 0), -moment, sighting.id
+    return sighting.rank, -area, picture.page_url, -moment, sighting.position, sighting.id
 
 
 def enrich(facts: Facts, pictures: list[Merged]) -> list[Merged]:

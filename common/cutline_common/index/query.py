@@ -72,23 +72,24 @@ def parse(query: str) -> Parsed:
             parsed.is_photo = not minus
         elif found := tuple(tokens(quoted or bare)):
             words = [Word(found, exact=True)] if quoted else list(_words(found))
-            if not words[-1].exact and bare.endswith("*") and _is_open(bare.rstrip("*"), found[-1]):
-                parsed.starred.add(found[-1])
+            last = None if words[-1].exact else found[-1]
+            # One letter starts too many words. As an unfinished word it is safe, since a large index has it.
+            if last and len(last) > 1 and bare.endswith("*") and _could_go_on(bare.rstrip("*"), last):
+                parsed.starred.add(last)
             if minus:
                 parsed.excluded.append(words)
             else:
                 (parsed.phrases if quoted else parsed.words).extend(words)
-                if not words[-1].exact and _is_open(query, found[-1]):
-                    parsed.unfinished = found[-1]
+                parsed.unfinished = last if last and _could_go_on(query, last) else None
     if len(parsed.starred) > MAX_STARS:
         raise InputError(f"the query has more than {MAX_STARS} words that end in *")
     parsed.words = list(dict.fromkeys(parsed.words))
     return parsed
 
 
-def _is_open(text: str, token: str) -> bool:
-    """Whether a text ends in a token that letters could follow. One letter starts too many words."""
-    return len(token) > 1 and is_stemmed(token) and tokens(text[-1]) == [token[-1]]
+def _could_go_on(text: str, token: str) -> bool:
+    """Whether a text ends in the last letter of a token."""
+    return is_stemmed(token) and tokens(text[-1]) == [token[-1]]
 
 
 def _words(found: tuple[str, ...]) -> Iterator[Word]:

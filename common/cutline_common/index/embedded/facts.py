@@ -4,12 +4,13 @@ import json
 import sqlite3
 import threading
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from cutline_common.errors import StoreError, UnavailableError
 from cutline_common.index.store import FORMAT_VERSION, Crowd, Fact, Kind, Stored, check_format
+from cutline_common.sqlite_file import connect
 
 _APPLICATION_ID = int.from_bytes(b"CUTL")
 
@@ -64,11 +65,12 @@ class SqliteFacts:
 
     def __init__(self, path: Path, writable: bool) -> None:
         self._path = path
-        self._mode = "mode=rw" if writable else "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+        self._writable = writable
         self._idle: list[sqlite3.Connection] = []
         self._thread = threading.local()
         if not path.exists():
-            _create(path)
+            with self._explained():
+                _create(path)
         ((application, version),) = self._rows("SELECT * FROM pragma_application_id, pragma_user_version")
         if (application, version) != (_APPLICATION_ID, FORMAT_VERSION):
             self.close()
@@ -86,26 +88,27 @@ class SqliteFacts:
         if held := getattr(self._thread, "connection", None):
             yield held
             return
-        try:
+        with self._explained():
             connection = self._thread.connection = self._borrow()
             try:
                 yield connection
             finally:
                 self._thread.connection = None
                 self._idle.append(connection)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
         except sqlite3.OperationalError as error:
             raise UnavailableError(f"cannot use {self._path}: {error}") from error
         except sqlite3.DatabaseError as error:
             raise StoreError(f"{self._path} is damaged: {error}") from error
 
     def _borrow(self) -> sqlite3.Connection:
-        try:
+        with suppress(IndexError):
             return self._idle.pop()
-        except IndexError:
-            uri = f"{self._path.as_uri()}?{self._mode}"
-        connection = sqlite3.connect(
-            uri, timeout=120, isolation_level=None, check_same_thread=False, uri=True
-        )
+        connection = connect(self._path, self._writable)
         connection.executescript(_SETTINGS)
         return connection
 

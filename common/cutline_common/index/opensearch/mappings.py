@@ -66,10 +66,16 @@ def identify(cluster: Cluster, create: bool) -> Identity:
     if not found:
         raise store.no_index(cluster.place)
     if create:
-        # Another process may just have made it, and an alias is there before its shards have started.
-        both = f"{cluster.name},{facts_alias(cluster)}"
-        cluster.request("GET", f"/_cluster/health/{both}?wait_for_status=yellow&timeout=20s", allow=(408,))
+        _wait_for_shards(cluster, cluster.name)
+        _wait_for_shards(cluster, facts_alias(cluster))
     return found
+
+
+def _wait_for_shards(cluster: Cluster, alias: str) -> None:
+    """Another process may just have made the index, which is there, and yellow, before its shards start."""
+    if found := _describe(cluster, alias):
+        path = f"/_cluster/health/{alias}?wait_for_active_shards={found.shards}&timeout=20s"
+        cluster.request("GET", path, allow=(408,))
 
 
 def _describe(cluster: Cluster, alias: str) -> Identity | None:
