@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from PIL import Image
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
+from threadpoolctl import threadpool_limits
 
 from cutline_annotator import appearance, networks, vision
 from cutline_annotator.bags import Bag
