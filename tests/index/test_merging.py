@@ -97,3 +97,11 @@ def test_the_order_of_a_crawl_does_not_pick_the_caption(index):
         assert only(index).caption == "ant"
     add(index, page("a", shot("x", "later"), at=9, archived=True))
     assert only(index).caption == "later"
+
+
+def test_a_picture_without_bytes_is_not_taken_for_another_at_its_address(index):
+    add(index, page("a", shot("x", "fetched")), page("b", shot("x", alt="missed", data=None)))
+    bare = only(index, "missed").id
+    assert index.get(bare).alt == "missed"
+    add(index, page("b", shot("x"), at=1))
+    assert index.get(bare).id == only(index).id

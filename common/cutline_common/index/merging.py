@@ -107,10 +107,10 @@ def find(facts: Facts, id: str) -> Merged | None:
     """The picture that an id now belongs to: its own, an earlier one, or that of a sighting."""
     if not keys.is_key(id):
         return None
-    bodies = facts.tagged("sighting", [id], 1).get(id) or [
-        s.body for s in facts.get("sighting", [id]).values()
-    ]
-    return picture_of(facts, StoredSighting.model_validate_json(bodies[0])) if bodies else None
+    # The id of a picture without bytes is its address, which a picture with bytes may have too.
+    found = sorted(sightings_under(facts, [id]).get(id, ()), key=lambda sighting: sighting.content != id)
+    found = found or list(load(facts, "sighting", [id], StoredSighting).values())
+    return picture_of(facts, found[0]) if found else None
 
 
 def picture_of(facts: Facts, sighting: StoredSighting) -> Merged | None:
