@@ -158,6 +158,7 @@ def test_an_outage_an_expired_login_or_a_short_run_removes_nothing(serve, folder
         ({"/robots.txt": reply(status=500)}, reply(status=404)),
         ({}, reply(status=401)),
         ({}, to_login),
+        ({}, reply("<title>Sorry</title><h1>We are down for maintenance</h1>")),
         (public, to_login),
         (public, reply(status=403)),
         (public, reply(LOGIN_FORM)),

@@ -16,6 +16,23 @@ _LOGIN_ADDRESS = re.compile(
     r"(?<![a-z])((log|sign)[_-]?[io]n|o?auth(orize|enticate)?|sso|saml)(?![a-z])", re.IGNORECASE
 )
 
+_OUTAGE_NOTICE = re.compile(
+    r"(under|for|scheduled|en)\s+maintenance|maintenance\s+mode|temporarily\s+(unavailable|down|offline)"
+    r"|be\s+(right\s+)?back\s+(soon|shortly)|database\s+connection|wartungs(arbeiten|modus)"
+    r"|en\s+mantenimiento|in\s+manutenzione|em\s+manutenção|in\s+onderhoud|メンテナンス中|维护中",
+    re.IGNORECASE,
+)
+
+
+def is_outage_notice(context: Context, html: str, reading: Reading, earlier: FetchedPage | None) -> bool:
+    """Many sites send their maintenance page with status 200, in place of a page and all its pictures."""
+    known = {image.url for image in earlier.images} if earlier else set()
+    if not earlier or not known or len(reading.pictures) > 1 or not context.blobs.has("html", earlier.html):
+        return False
+    if any(known.intersection(picture.urls) for picture in reading.pictures):
+        return False
+    return bool(_OUTAGE_NOTICE.search(html)) and not _OUTAGE_NOTICE.search(context.blobs.html(earlier.html))
+
 
 def is_login_wall(context: Context, task: Task, reading: Reading, earlier: FetchedPage | None) -> bool:
     """A login form that a start page redirects to, or that has taken the place of a page's pictures."""

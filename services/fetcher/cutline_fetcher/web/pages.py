@@ -139,6 +139,8 @@ class WebPages:
         context, url = self._context, task.url
         if lockouts.is_login_wall(context, task, reading, earlier):
             raise RefusedError(LOGIN)
+        if lockouts.is_outage_notice(context, visit.html, reading, earlier):
+            raise RefusedError("down for maintenance", "its pictures stay in the index")
         if earlier:
             lockouts.count_open(context, task, earlier)
         if reason := reading.opt_outs.reason:
