@@ -28,7 +28,7 @@ def write_labels(pictures, folder):
     files = [row["url"].removeprefix("file://") for row in pictures]
     labels = [f"{file},{'photo' if number % 2 else 'graphic'}" for number, file in enumerate(files)]
     (folder / "labels.csv").write_text("\n".join(["file,label", *labels]))
-    words = [re.findall(r"\b[a-z]{5,}\b", row["caption"])[:3] for row in pictures]
+    words = [["picture", *re.findall(r"\b[a-z]{5,}\b", row["caption"])[:3]] for row in pictures]
     (folder / "train.tsv").write_text(
         "".join(f"{f}\t{' '.join(w)}\n" for f, w in zip(files, words, strict=True))
     )
