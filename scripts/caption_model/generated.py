@@ -28,7 +28,7 @@ CAPTIONED = {
     "<dl{w}><dt>{i}</dt><dd{n}>{c}</dd></dl>": 1,
     "<p>{i}<br><em>{c}</em></p>": 2,
     "<p>{i}\n<em>{c}</em></p>": 2,
-    "<p>{i}<br>{c}</p>": 2,
+    "<p>{i}<br>{c}</p>": 3,
     "<p align=center>{i}<br><small>{c}</small></p>": 1,
     "<p>{i}</p><p><em>{c}</em> {k}</p>": 6,
     "<p>{i}</p><p{n}>{c}</p>": 2,
@@ -50,7 +50,7 @@ CAPTIONED = {
     "<p align=center><b>{c}</b><br>{i}</p>": 1,
     "<center>{i}<br>{c}</center>": 2,
     "<center>{i}<p>{c}</p></center>": 1,
-    "<br>{i}<br><i>{c}</i><br><br>": 1,
+    "<br>{i}<br><i>{c}</i><br><br>": 3,
     "<table{w}><tr><td>{i}</td></tr><tr><td{n}>{c}</td></tr></table>": 3,
     "<table align=right><tr><td>{i}<br>{c}</td></tr></table>": 1,
     "<table><caption>{c}</caption><tr><td>{i}</td></tr></table>": 1,
@@ -61,6 +61,8 @@ UNCAPTIONED = {
     "<p>{i}</p><p>{p}</p>": 6,
     "<p>{l}</p><p>{i}</p>": 3,
     "<p>{l}<br>{i}</p>": 2,
+    "<p>{s}<br>{i}</p>": 2,
+    "{s}<br>{i}<br>{s}<br>": 1,
     "<p>{i}{p}</p>": 3,
     "<p>{f}{p}</p>": 2,
     "<p>{s} {i} {s}</p>": 1,
@@ -83,6 +85,7 @@ UNCAPTIONED = {
     "<table><tr><td>{i}</td><td><h3>{h}</h3>{p} {p}</td></tr></table>": 1,
     "<div{w}>{i}<p>{k}</p></div><p>{p}</p>": 1,
 }
+ALBUM_LINES = ("<p>{c}</p>", "<p{n}>{c}</p>", "<p><i>{c}</i></p>", "<p><b>{c}</b></p>", "<div{n}>{c}</div>")
 OPENINGS = (
     *("<h1>{t}</h1>", "<h2>{t}</h2>") * 3,
     "<h1>{t}</h1><p>{d}</p>",
@@ -189,6 +192,15 @@ class Site:
             parts.append(self.prose(gap))
         return "".join(parts)
 
+    def album(self) -> str:
+        """Pictures and captions by turns, with nothing to say which goes with which but the two ends."""
+        random = self.random
+        pair = [random.choice(("<p>{i}</p>", "{i}<br>", "<div>{i}</div>")), random.choice(ALBUM_LINES)]
+        template = "".join(pair[:: random.choice((1, -1))])
+        return (
+            self.prose(1) + "".join(self.fill(template) for _ in range(random.randint(2, 7))) + self.prose(1)
+        )
+
     def gallery(self) -> str:
         random, across = self.random, self.random.randint(2, 4)
         cell = random.choice(("td", "td", "div"))
@@ -227,9 +239,8 @@ class Site:
 
     def html(self) -> str:
         random = self.random
-        body = self.fill(random.choice(OPENINGS)) + (
-            self.gallery() if random.random() < 0.2 else self.article()
-        )
+        content = random.choices((self.article, self.gallery, self.album), (7, 2, 1))[0]
+        body = self.fill(random.choice(OPENINGS)) + content()
         aside = random.choice(ASIDES)
         margin = "".join(self.fill(aside) for _ in range(random.choice((0, 0, 1, 3, 5))))
         main = random.choice(("{}", "<div>{}</div>", "<div id=page><article class=entry>{}</article></div>"))

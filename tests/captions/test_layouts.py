@@ -98,7 +98,9 @@ def test_an_empty_cell_gives_its_column_no_caption():
 
 
 @pytest.mark.parametrize("above", [True, False])
-@pytest.mark.parametrize("line", ["<p class=caption>{}</p>", "<p><i>{}</i></p>"])
+@pytest.mark.parametrize(
+    "line", ["<p class=caption>{}</p>", "<p><i>{}</i></p>", "<p><b>{}</b></p>", "<p>{}</p>"]
+)
 def test_a_page_keeps_its_captions_on_one_side(above, line):
     wanted = {"a": A, "b": B, "c": C, "d": D}
     pairs = [(f"<p><img src={name}.jpg></p>", line.format(text)) for name, text in wanted.items()]

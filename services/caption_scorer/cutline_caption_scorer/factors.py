@@ -111,9 +111,20 @@ def rival_is_named(pair: Pairing, _: Scene) -> float:
 
 
 def side_habit(pair: Pairing, scene: Scene) -> float:
-    """How many more of the page's pictures have such a text on this side than on the other."""
+    """How many pictures have such a text on the side that the page prefers; below 0 if that is the other.
+
+    Where texts and pictures alternate, only the two ends show which side it is.
+    """
     style = pair.passage.style
-    return scene.habits[style, pair.side] - scene.habits[style, -pair.side]
+    here, opposite = scene.habits[style, pair.side], scene.habits[style, -pair.side]
+    return here if here > opposite else -opposite if opposite > here else 0
+
+
+def album_line(pair: Pairing, scene: Scene) -> float:
+    """Where pictures and short lines take turns, how many do, if this one is on the page's usual side."""
+    if pair.rank or pair.passage.linked > 0.9 or pair.passage.size > PROSE or side_habit(pair, scene) <= 0:
+        return 0
+    return min(scene.dividers[pair.passage.style], 3)
 
 
 def style_habit(pair: Pairing, scene: Scene) -> float:
@@ -201,6 +212,10 @@ def shares_file_name(pair: Pairing, _: Scene) -> float:
     return _agreement(pair.passage.text, _name_in_words(pair.spot.image.versions[0].url))
 
 
+def _named(*factors: Factor) -> dict[str, Factor]:
+    return {factor.__name__: factor for factor in factors}
+
+
 def _marked(hint: int) -> Factor:
     return lambda pair, _: pair.passage.marks & hint > 0
 
@@ -223,30 +238,11 @@ FACTORS: dict[str, Factor] = {
     "picture_floats": lambda pair, _: any(box.hints & hints.FLOATED for box in pair.spot.lineage[:2]),
     "picture_is_background": lambda pair, _: pair.wrapper is pair.spot.box,
     "lines": lambda pair, _: pair.passage.lines,
-    **{
-        factor.__name__: factor
-        for factor in (
-            *(
-                set_apart,
-                levels_up,
-                levels_down,
-                wrapper_text,
-                wrapper_named,
-                in_pictures_block,
-                centred_with_picture,
-            ),
-            *(nearer_than_other_picture, touches_other_picture, nearer_than_other_text, rival_is_named),
-            *(
-                side_habit,
-                style_habit,
-                styled_as_prose,
-                unlike_next_text,
-                shorter_than_next_text,
-                heading_level,
-            ),
-            *(ending, sentences, caption_wording, addresses_reader, letter_share, shares_file_name),
-        )
-    },
+    **_named(levels_up, levels_down, wrapper_text, wrapper_named, in_pictures_block, centred_with_picture),
+    **_named(nearer_than_other_picture, touches_other_picture, nearer_than_other_text, rival_is_named),
+    # How the page sets it, and its other pictures' text
+    **_named(set_apart, heading_level, styled_as_prose, unlike_next_text, shorter_than_next_text),
+    **_named(side_habit, style_habit, album_line),
     # What its markup calls it
     "named_as_caption": _marked(hints.CAPTION),
     "named_as_description": _marked(hints.DESCRIPTION | hints.FIGURE),
@@ -260,6 +256,7 @@ FACTORS: dict[str, Factor] = {
     "bold": _marked(hints.STRONG),
     "link_share": lambda pair, _: pair.passage.linked,
     # What it says
+    **_named(ending, sentences, caption_wording, addresses_reader, letter_share, shares_file_name),
     "length": lambda pair, _: pair.passage.size,
     "has_credit": lambda pair, _: pair.credit is not None,
     "caption_words": lambda pair, _: caption_word_balance(_words(pair.passage.text)),

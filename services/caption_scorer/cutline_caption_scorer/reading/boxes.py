@@ -49,7 +49,8 @@ class Box:
         if holds_picture:
             self.above = own | parent.above if parent and self.depth > 1 else 0
         elif parent:
-            self.marks = own | parent.marks
+            # A long caption is sometimes the button that unfolds it.
+            self.marks = own | parent.marks | hints.UNSEEN * (tag == "button" and not parent.caption)
             self.caption = parent.caption or (self if own & hints.CAPTION else None)
 
     def _read_attributes(self) -> int:

@@ -20,6 +20,7 @@ _WHOLE = re.compile(
         (?:\ (?:more|less|larger|original|full[- ]?(?:size|screen)|gallery|caption|{_NOUN}))*
     |(?:{_NOUN}\ )?{_COUNTER.replace(" ", "[ ]")}|\d{{1,3}}\ (?:photos|pictures|images|bilder|fotos)
     |(?:previous|prev|next)(?:\ {_NOUN})?|more|less|share|tweet|pin\ it|print|caption|image\ caption
+    |opens\ (?:in\ )?(?:a\ )?new\ (?:tab|window)|(?:buy|purchase|order)\ (?:\w+\ )?(?:{_NOUN}|rights|prints?)
     |advertisement|anzeige|werbung|publicité|publicidad|pubblicità|reklama|annonse|pr|ad|loading
     |mehr(?:\ anzeigen|\ lesen)?|weniger|weiterlesen|schließen|teilen|zurück|weiter
     |vis\ mer|visa\ mer|lees\ meer

@@ -70,8 +70,8 @@ _SEPARATORS = " |/—–-·•,;=＝／｜"
 _OPENERS = "([（【〔<"
 _CLOSERS = ")]）】〕>"
 
-_CUE = re.compile(r"[:：=／/©Ⓒⓒ📷📸（(]|Copyright|ot\. ")
-_COLON = re.compile(r" ?[:：=／]|(?<=[图圖影])/")
+_CUE = re.compile(r"[:：=／/©Ⓒⓒ📷📸（(]|Copyright|redit|ot\. ")
+_COLON = re.compile(r" ?[:：=／]|(?<=[图圖影])/|(?<=redit)\.\.\.")
 _LAST_WORD = re.compile(r"([^\W\d_][\w'\u0900-\u097f]*)[ -]?$")
 _SIGN = re.compile(r"©|Ⓒ|ⓒ|📷|📸|（[CcＣ]）|\([Cc]\)(?= ?(?:\d{4}|[A-Z]))|Copyright\b(?! [a-z])|[Ff]ot\. ")
 _PHRASE = re.compile(
@@ -85,6 +85,7 @@ _PHRASE = re.compile(
 )
 _PHRASE_CUE = re.compile(r" by | via |ourtesy| [Cc]redit|ights reserved|droits r|freundlicher|ortesía| door ")
 _BY_SUFFIX = re.compile(r"(?:撮影|提供|摄|攝|供图|제공|기자|nuotr\.?|[Pp]hoto|PHOTO)$")
+_FOR_A_PAPER = re.compile(r"[A-Z]\w+ [A-Z]\w+ for (?:[Tt]he )?[A-Z]")
 _LAST_BRACKET = re.compile(r"[(\[（【<]((?:[^()\[\]（）【】<>]|\([^()]*\)){2,120})[)\]）】>]\.?$")
 _LAST_BREAK = re.compile(
     r"(?<=[^\s.]{3}[.!?] )|(?<=\.[A-Z]\. )|(?<=[\d)다][.!?] )|(?<=। )|(?<=[。！？])"
@@ -108,7 +109,7 @@ def is_name(text: str) -> bool:
 
 def looks_like_credit(text: str) -> bool:
     """A name with the marks of a credit, though with no label."""
-    marked = "/" in text or _AGENCY.search(text) or _BY_SUFFIX.search(text)
+    marked = "/" in text or _FOR_A_PAPER.match(text) or _AGENCY.search(text) or _BY_SUFFIX.search(text)
     return bool(marked) and is_name(text)
 
 
@@ -226,6 +227,9 @@ def _unlabelled(text: str, start: int) -> tuple[str, str | None]:
     if text[-1:] not in "!?。":
         for cut in _LAST_BREAK.finditer(text, max(start, len(text) - 110)):
             rest = text[cut.end() :]
+            label, _, name = rest.partition(" ")
+            if label.lower() in _AMBIGUOUS and " " in name and name[0].isupper() and is_name(name):
+                return text[: cut.start()].strip(_SEPARATORS), tidy_credit(name)
             if looks_like_credit(rest) or (text[cut.start() - 1] == "." and "|" in cut[0] and is_name(rest)):
                 return text[: cut.start()].strip(_SEPARATORS), tidy_credit(rest)
     return text, None

@@ -49,7 +49,7 @@ _WORDS = {
     MARGIN: r"sidebar|footer|nav|navbar|navigation|menu|widget|aside|rail|masthead|modal|popup|paywall",
     BODY: r"body|entry|prose|richtext|paragraph|para|lead|intro|standfirst|summary|excerpt|dek",
     META: r"date|time|timestamp|meta|tags?|category|breadcrumbs?|share|sharing|social|price|duration",
-    CONTROL: r"btn|button|toggle|zoom|enlarge|expand|magnify|counter|count|pagination|pager|close|icon",
+    CONTROL: r"btn|button|toggle|zoom|enlarge|expand|magnify|counter|count|pagination|pager|close",
     UNSEEN: r"sronly|visuallyhidden|screenreader|offscreen|blind|pagenum|pageno|editsection",
     EMPHASIS: r"small|italic|smcap|smallcaps|muted|xs",
     CENTRED: r".*center|centered|centre",
@@ -71,7 +71,7 @@ OF_TAG = {
     "address": BYLINE,
     "time": META,
     "center": CENTRED,
-    "button": CONTROL | UNSEEN,
+    "button": CONTROL,
     "label": CONTROL,
     "rt": UNSEEN,
     "noscript": UNSEEN,
@@ -115,6 +115,7 @@ def of_style(style: str) -> int:
     style = style.lower().replace(" ", "")
     return (
         HIDDEN * ("display:none" in style or "visibility:hidden" in style)
+        | UNSEEN * ("clip:rect(0" in style or "clip:rect(1px" in style)
         | CENTRED * ("text-align:center" in style)
         | EMPHASIS * ("italic" in style or "font-size:small" in style or "font-size:x-small" in style)
         | FLOATED * ("float:left" in style or "float:right" in style)

@@ -139,7 +139,8 @@ def _clean(line: Line) -> Passage | None:
             marks &= holder.marks if 8 * len(each) > size else -1
         marks = line.block.marks if marks < 0 else marks
         linked = sum(len(each) for each, holder in words if holder.link) / size
-    if is_control(text) or (line.block.hints & hints.CONTROL and len(text) < 25 and not line.block.pictures):
+    is_button = line.block.hints & hints.CONTROL and not line.block.pictures
+    if is_control(text) or (is_button and len(text) < (40 if line.block.tag == "button" else 25)):
         return None
     if len(text) > (LONGEST if box.caption or line.block.pictures or marks else _LONGEST_PLAIN):
         return Passage(text[: LONGEST + 1], None, box, marks, linked, line.breaks)
@@ -186,7 +187,7 @@ def _without_signature(pieces: list[Piece], line: Line) -> tuple[list[Piece], st
     if end < 2 or (box := pieces[end - 1][1]) is line.block or len(pieces[end - 1][0]) > 200:
         return pieces, None
     name, before = " ".join(pieces[end - 1][0].split()), _join(pieces[: end - 1])
-    if not before or before[-1] in ":©(" or split_credit(before)[1]:
+    if not before or before.endswith((":", "©", "(", "redit...")) or split_credit(before)[1]:
         return pieces, None
     rest, credit = split_credit(name)
     if credit and not rest:

@@ -139,6 +139,18 @@ class Scene:
         )
 
     @cached_property
+    def dividers(self) -> Counter[tuple[str, str, int]]:
+        """How often one short phrase of each style, and nothing else, stands between two pictures."""
+        alone = (
+            spot.before[0]
+            for spot in self.spots
+            if spot.previous and spot.meets_previous and len(spot.before) == 1
+        )
+        return Counter(
+            each.style for each in alone if 0 < each.size < PROSE / 2 and each.text[-1] not in ":："
+        )
+
+    @cached_property
     def headline(self) -> Box | None:
         """The `h1` that agrees best with the page's title."""
         title = set((self.page.title or "").split())
