@@ -47,7 +47,10 @@ class Folder:
         os.replace(draft, f"{folder}/{key}")
 
     def has(self, name: str) -> bool:
-        return os.path.exists(f"{self._root}/{name}")
+        try:
+            return os.stat(f"{self._root}/{name}").st_size > 0
+        except FileNotFoundError:
+            return False
 
     def delete(self, name: str) -> None:
         with suppress(FileNotFoundError):
@@ -62,7 +65,10 @@ def digest(data: bytes) -> str:
 
 
 class Blobs:
-    """`place` is a folder or `s3://bucket/prefix`. Every write is whole or absent, and can be repeated."""
+    """`place` is a folder or `s3://bucket/prefix`. Every write is whole or absent, and can be repeated.
+
+    A power cut can leave a file empty. That counts as absent, so that the next crawl writes it again.
+    """
 
     def __init__(self, place: str | Path) -> None:
         self.place = str(place)
@@ -75,7 +81,8 @@ class Blobs:
             self._storage = Folder(self.place)
 
     def get(self, shelf: Shelf, key: str) -> bytes | None:
-        return self._storage.get(_name(shelf, key))
+        data = self._storage.get(_name(shelf, key))
+        return data if shelf == "incoming" else data or None
 
     def put(self, shelf: Shelf, key: str, data: bytes) -> None:
         self._storage.put(_name(shelf, key), data)

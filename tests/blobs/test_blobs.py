@@ -16,7 +16,7 @@ def blobs(request, tmp_path):
     return Blobs(tmp_path / "blobs" if request.param == "folder" else request.getfixturevalue("s3_place"))
 
 
-@pytest.mark.parametrize("data", [b"", bytes(range(256)) * 4000], ids=["empty", "large"])
+@pytest.mark.parametrize("data", [b"x", bytes(range(256)) * 4000], ids=["small", "large"])
 def test_a_blob_is_there_from_put_to_delete(blobs, data):
     assert blobs.get("thumbnails", KEY) is None
     blobs.put("thumbnails", KEY, b"an earlier write")
@@ -26,6 +26,13 @@ def test_a_blob_is_there_from_put_to_delete(blobs, data):
     blobs.delete("thumbnails", KEY)
     blobs.delete("thumbnails", KEY)
     assert not blobs.has("thumbnails", KEY)
+
+
+def test_a_file_that_a_power_cut_left_empty_is_absent(tmp_path):
+    blobs = Blobs(tmp_path)
+    blobs.put("measures", KEY, b"")
+    assert blobs.get("measures", KEY) is None
+    assert blobs.get("incoming", blobs.put_image(b"a picture")) == b"a picture"
 
 
 def test_keys_lists_one_shelf_of_one_store(blobs):

@@ -23,6 +23,7 @@ from cutline_common.ledger.entries import (
     current_claim,
 )
 from cutline_common.messages import Task
+from cutline_common.sqlite_file import connect
 
 FORMAT_VERSION = 1
 SCHEMA = f"""
@@ -272,13 +273,6 @@ class SqliteNotes:
     def add(self, tasks: Sequence[Task]) -> None:
         with self._ledger.transaction() as db:
             _add(db, self._job, tasks)
-
-
-def connect(path: Path, writable: bool) -> sqlite3.Connection:
-    # Without its log, a WAL database in a read-only folder opens only as immutable.
-    mode = "mode=rw" if writable else "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
-    address = f"{path.absolute().as_uri()}?{mode}"
-    return sqlite3.connect(address, uri=True, timeout=60, isolation_level=None, check_same_thread=False)
 
 
 def _create(path: Path) -> None:

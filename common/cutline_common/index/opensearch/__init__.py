@@ -37,7 +37,7 @@ def _is_own(facts: Facts, blobs: Blobs) -> bool:
     """The first store to be used gets a marker, which the index records. Its path may differ among hosts."""
     if not (recorded := facts.get("meta", ["blobs"])):
         marker = uuid.uuid4().hex
-        blobs.put("meta", marker, b"")
+        blobs.put("meta", marker, b"cutline")
         facts.swap([(Fact("meta", "blobs", marker), None)])
         recorded = facts.get("meta", ["blobs"])
     return blobs.has("meta", recorded["blobs"].body)
