@@ -28,7 +28,7 @@ SURELY_ASIDE = 0.85
 """From this probability on, the text round a teaser, an avatar or an advert is not read for a caption."""
 _LONGEST_RUNNER_UP = 400
 _OF_A_FILE = re.compile(
-    r"click|here|download|resolution|size|version|jpe?g|png|gif|\d ?[km]b|\d ?[x×] ?\d", re.I
+    r"\b(?:click|here|download|resolution|size|version|jpe?g|png|gif)\b|\d ?[km]b|\d ?[x×] ?\d", re.I
 )
 
 
