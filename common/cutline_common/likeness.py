@@ -149,7 +149,8 @@ def _header(decoded: "Decoded") -> bytes:
 def _colour(decoded: "Decoded") -> bytes:
     from PIL.Image import Resampling
 
-    small = decoded.image.resize((_COLOUR_SIDE,) * 2, Resampling.BILINEAR, decoded.extent, reducing_gap=6)
+    picked = decoded.image.resize((16 * _COLOUR_SIDE,) * 2, Resampling.NEAREST, decoded.extent)
+    small = picked.reduce(4).resize((_COLOUR_SIDE,) * 2, Resampling.BILINEAR)
     triples = small.convert("YCbCr").tobytes()
     return triples[1::3] + triples[2::3]
 

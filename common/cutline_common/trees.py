@@ -157,14 +157,18 @@ def fit(
     growth: Growth,
     weights: ArrayLike | None = None,
     base: Trees | None = None,
+    offsets: Floats | float = 0,
 ) -> Trees:
-    """Newton boosting of the log loss. With `base`, the new trees follow its trees and mend their errors."""
+    """Newton boosting of the log loss. With `base`, the new trees follow its trees and mend their errors.
+
+    `offsets` are the logits of another model, which will be added to these.
+    """
     table, wanted = np.nan_to_num(np.asarray(rows, np.float32), nan=-1e30), np.asarray(labels, float)
     weight = np.ones(len(table)) if weights is None else np.asarray(weights, float)
     if base is None:
         odds = (weight @ wanted + 1) / (weight @ (1 - wanted) + 1)
         base = Trees(width=table.shape[1], bias=float(np.log(odds)))
-    grower, logits, trees = _Grower(table, growth), base.logits(table), list(base.trees)
+    grower, logits, trees = _Grower(table, growth), base.logits(table) + offsets, list(base.trees)
     for _ in range(growth.rounds if len(grower.varying) else 0):
         chance = logistic(logits)
         tree, reached = grower.grow(weight * (wanted - chance), weight * chance * (1 - chance))

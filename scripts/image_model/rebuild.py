@@ -71,7 +71,7 @@ def held_out(everything: Sequence[Sourced], learn: Callable[[list[Example]], Ima
 
 
 def calibrating_slope(trial: Trial) -> float:
-    """Trees are too sure of new sources. Scaling their logits mends that, and changes no decision."""
+    """A model is too sure of new sources. Scaling its logits mends that, and changes no decision."""
     chances = np.array([each.score if each.is_photo else 1 - each.score for each in trial.verdicts])
     logits = np.log(chances / (1 - chances))
     return max((n / 20 for n in range(6, 31)), key=lambda slope: np.log(logistic(slope * logits)).sum())
@@ -84,13 +84,11 @@ def report(name: str, trial: Trial) -> None:
 
 def ship(web: Sequence[Sourced], extra: Sequence[Sourced], slope: float) -> None:
     model = new_trees([example for _, example in (*web, *extra)])
-    assert model.trees
     seen = [example.sha256[:SEEN_DIGITS] for _, example in web if example.sha256]
     summary = (
         f"{len(seen)} web images and pictures from Debian's packages, all model-labelled, with variations"
     )
-    calibrated = model.model_copy(update={"trees": model.trees.scaled(slope)})
-    calibrated.renamed("default", summary, seen).write(FOLDER / "default.json")
+    model.scaled(slope).renamed("default", summary, seen).write(FOLDER / "default.json")
     anchors = np.array([model.row(each.example.image) for each in Random(0).sample(extra, ANCHOR_COUNT)])
     np.savez_compressed(ANCHORS, **dict(zip(model.factors, anchors.T.astype(np.float16), strict=True)))
 
@@ -103,8 +101,8 @@ def main(data: Path, cache: Path) -> None:
     originals = [each for each in web if each.example.sha256]
     report("paper, published weights", held_out(originals, lambda _: PAPER))
     report("paper, by Adaline", held_out(originals, lambda examples: train(examples, PAPER, alone=False)))
-    report("trees, originals only", held_out(originals, new_trees))
-    report("trees, with variations", held_out(web, new_trees))
+    report("default, originals only", held_out(originals, new_trees))
+    report("default, with variations", held_out(web, new_trees))
     report("default", trial := held_out([*web, *extra], new_trees))
     ship(web, extra, calibrating_slope(trial))
 

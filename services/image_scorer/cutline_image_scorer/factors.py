@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from cutline_common.imaging import Decoded, decode, to_jpeg
-from cutline_image_scorer import paper, texture, tones
+from cutline_image_scorer import paper, patches, texture, tones
 from cutline_image_scorer.views import Views
 
 SINGLES = (
@@ -18,7 +18,15 @@ SINGLES = (
     paper.colour_dispersion,
 )
 """Each gives one factor, under its own name."""
-FAMILIES = (texture.windows, texture.blocks, tones.light, tones.colour, tones.layout, tones.origin)
+FAMILIES = (
+    texture.windows,
+    texture.blocks,
+    patches.patches,
+    tones.light,
+    tones.colour,
+    tones.layout,
+    tones.origin,
+)
 """Each gives several factors that share their working."""
 
 

@@ -1,4 +1,4 @@
-"""The image models: boosted trees over all the factors, or MARIE-3's neuron over its seven."""
+"""The image models: boosted trees with a linear term, or MARIE-3's neuron over its seven factors."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
@@ -10,8 +10,9 @@ from pydantic import FiniteFloat, model_validator
 from cutline_common import neuron
 from cutline_common.errors import ModelError
 from cutline_common.model_file import BUILT_IN, ModelFile
-from cutline_common.trees import Trees
+from cutline_common.trees import Trees, logistic
 from cutline_image_scorer import factors, paper
+from cutline_image_scorer.linear import Linear
 from cutline_image_scorer.measures import Measures
 
 FOLDER = Path(__file__).with_name("models")
@@ -29,6 +30,8 @@ class NamedImage(NamedTuple):
 class ImageModel(ModelFile):
     kind: Literal["image"] = "image"
     trees: Trees | None = None
+    linear: Linear | None = None
+    """Its logit is added to that of the trees."""
     weights: tuple[FiniteFloat, ...] | None = None
     seen: tuple[str, ...] = ()
     """The first digits of each training image's SHA-256, to warn of a score that is taken on those."""
@@ -39,6 +42,8 @@ class ImageModel(ModelFile):
         is_neuron = self.factors == paper.FACTORS and len(self.weights or ()) == len(paper.FACTORS)
         if is_trees == is_neuron:
             raise ValueError("it needs either trees or weights that fit its factors")
+        if self.linear and len(self.linear.ramps) != len(self.factors):
+            raise ValueError("its linear term does not fit its factors")
         return self
 
     @property
@@ -60,13 +65,21 @@ class ImageModel(ModelFile):
             seen=tuple(sorted(seen)),
             factors=self.factors,
             trees=self.trees,
+            linear=self.linear,
             weights=self.weights,
+        )
+
+    def scaled(self, slope: float) -> "ImageModel":
+        """With its logit multiplied, which changes no decision."""
+        trees, linear = (self.trees and self.trees.scaled(slope)), (self.linear and self.linear.scaled(slope))
+        return ImageModel(
+            name=self.name, trained_on=self.trained_on, factors=self.factors, trees=trees, linear=linear
         )
 
     def scores(self, images: Sequence[NamedImage]) -> list[float]:
         """The probability that each is a photograph. An image with no pixels, such as an SVG, is not."""
         rows = [self.row(image) for image in images if image.measures.factors]
-        scores = iter(self._predict(rows))
+        scores = iter(self.predict(rows))
         return [next(scores) if image.measures.factors else 0.0 for image in images]
 
     def row(self, image: NamedImage) -> list[float]:
@@ -79,9 +92,10 @@ class ImageModel(ModelFile):
                 f"{image.name}; index the source again into a new index"
             ) from error
 
-    def _predict(self, rows: list[list[float]]) -> list[float]:
+    def predict(self, rows: list[list[float]]) -> list[float]:
         if self.trees:
-            return list(self.trees.predict(rows).tolist())
+            logits = self.trees.logits(rows) + (self.linear.logits(rows) if self.linear else 0)
+            return list(logistic(logits).tolist())
         outputs = (neuron.output(self.weights or (), paper.inputs(row)) for row in rows)
         return [neuron.sigmoid(output, *_AS_PROBABILITY) for output in outputs]
 

@@ -9,7 +9,7 @@ from cutline_common import neuron, trees
 from cutline_common.blobs import digest
 from cutline_common.errors import InputError, RefusedError
 from cutline_common.imaging import decode
-from cutline_image_scorer import factors, paper
+from cutline_image_scorer import factors, linear, paper
 from cutline_image_scorer.labels import Example
 from cutline_image_scorer.measures import measures_of
 from cutline_image_scorer.model import FOLDER, SEEN_DIGITS, ImageModel, NamedImage
@@ -55,13 +55,12 @@ def train(examples: Sequence[Example], base: ImageModel, alone: bool) -> ImageMo
 
 
 def new_trees(examples: Sequence[Example]) -> ImageModel:
-    """A file's name is left out: it misleads as often as it helps."""
+    """The mean of trees and a linear model. A file's name is left out: it misleads as often as it helps."""
     names = tuple(name for name in factors.names() if name != "name")
     rows = [[example.image.measures.factors[name] for name in names] for example in examples]
     labels, weights = [each.is_photo for each in examples], [each.weight for each in examples]
-    return ImageModel(
-        name="", trained_on="", factors=names, trees=trees.fit(rows, labels, FROM_NOTHING, weights)
-    )
+    grown, line = trees.fit(rows, labels, FROM_NOTHING, weights), linear.fit(rows, labels, weights)
+    return ImageModel(name="", trained_on="", factors=names, trees=grown, linear=line).scaled(0.5)
 
 
 def _trees(examples: Sequence[Example], base: ImageModel, alone: bool) -> ImageModel:
@@ -71,14 +70,16 @@ def _trees(examples: Sequence[Example], base: ImageModel, alone: bool) -> ImageM
         anchors = np.stack([stored[name] for name in base.factors], axis=1)
     # A few examples must be able to overturn a confident score; many need no such help.
     boost = max(1, 50 / sum(example.weight for example in examples))
+    rows = np.vstack([[base.row(example.image) for example in examples], anchors])
     grown = trees.fit(
-        np.vstack([[base.row(example.image) for example in examples], anchors]),
-        [*(example.is_photo for example in examples), *base.trees.predict(anchors)],
+        rows,
+        [*(example.is_photo for example in examples), *base.predict(anchors.tolist())],
         ON_TOP,
         [*(example.weight * boost for example in examples), *[1.0] * len(anchors)],
         base.trees,
+        base.linear.logits(rows) if base.linear else 0,
     )
-    return ImageModel(name="", trained_on="", factors=base.factors, trees=grown)
+    return ImageModel(name="", trained_on="", factors=base.factors, trees=grown, linear=base.linear)
 
 
 def _neuron(examples: Sequence[Example], base: ImageModel, alone: bool) -> ImageModel:
