@@ -11,6 +11,7 @@ import { count } from "./words.js";
 const PAGE = 48;
 const DEEPEST = 10000;
 const AHEAD_PIXELS = 1200;
+const COUNT_AFTER_MS = 200;
 
 let shown = null;
 
@@ -62,7 +63,8 @@ async function load(list) {
   if (isFirst) {
     grid.clear();
     scrollTo(0, 0);
-    filters.recount(list.state, signal);
+    // Counting is the dearest request. It lets the thumbnails go first, and is dropped if typing goes on.
+    setTimeout(() => filters.recount(list.state, signal), COUNT_AFTER_MS);
   }
   Object.assign(list, { read: list.read + paging.limit, total: found.total + gone, failure: null });
   draw(found.results);
