@@ -48,7 +48,7 @@ def train(examples: Sequence[Example], base: ImageModel, alone: bool) -> ImageMo
         raise InputError(
             f"every image is labelled {'photo' if photos else 'graphic'}; this needs some of each"
         )
-    summary = f"{len(originals):,} labelled images ({photos:,} photographs)"
+    summary = f"{len(originals):,} labelled images ({photos:,} marked photo)"
     seen = {str(example.sha256)[:SEEN_DIGITS] for example in originals}.union(() if alone else base.seen)
     model = _neuron(examples, base, alone) if base.trees is None else _trees(examples, base, alone)
     return model.renamed("custom", summary if alone else f"{summary}, on top of {base.version}", seen)
