@@ -128,11 +128,11 @@ def _annotate_files(
 
 
 def _readable(files: Sequence[str]) -> Iterator[tuple[str, "Image.Image"]]:
-    from cutline_annotator.examples import open_image
+    from cutline_common.imaging import decode, read_file
 
     for file in files:
         try:
-            yield file, open_image(Path(file))
+            yield file, decode(read_file(Path(file))).image
         except RefusedError as error:
             click.echo(printable(f"Cannot read {file}: {error}"), err=True)
 

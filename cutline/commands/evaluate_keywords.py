@@ -52,12 +52,20 @@ def _model_and_test(data: Path, choice: str) -> tuple["KeywordModel", list["Labe
     from cutline_annotator.model import KeywordModel, load_model
     from cutline_annotator.training import split, train
 
-    test = read_list(data / "test.tsv" if data.is_dir() else data, report_skipped)
+    both = (data / "test.tsv").is_file()
+    if data.is_dir() and not both:
+        data /= "train.tsv"
+    test = read_list(data / "test.tsv" if both else data, report_skipped)
     if choice not in get_args(Method):
         model = load_model(choice)
+        if not both and model.header.trained_on.endswith(f" of {data.name}"):
+            warning = (
+                f"Warning: {choice} was trained on {data.name}; if this is that list, the scores flatter it"
+            )
+            click.echo(printable(warning), err=True)
         return model, look_at(model.header.name, test)
     method = cast(Method, choice)
-    training = read_list(data / "train.tsv", report_skipped) if data.is_dir() else None
+    training = read_list(data / "train.tsv", report_skipped) if both else None
     if method == "siglip":
         return KeywordModel.untrained(vocabulary_of(training or test)), look_at(method, test)
     if training:

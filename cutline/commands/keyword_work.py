@@ -1,4 +1,4 @@
-"""What the three keyword commands share."""
+"""What the commands that train and evaluate keywords share."""
 
 import sys
 from collections.abc import Sequence

@@ -1,18 +1,24 @@
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from cutline.commands import options
+from cutline.commands.image_work import check_folder, load_scorer
 from cutline.commands.keyword_work import look_at, report_skipped
-from cutline_common.errors import InputError
+from cutline_common.errors import RefusedError
 from cutline_common.terminal import json_line, printable
 
 if TYPE_CHECKING:
-    from cutline_annotator.examples import Labelled
+    from cutline_annotator.examples import Example
     from cutline_annotator.methods import Method
     from cutline_annotator.training import HeldOut
+
+SAMPLE = 200
+FEWEST_GRAPHICS = 0.02
 
 
 @click.command("keywords")
@@ -42,26 +48,31 @@ def command(
     """
     if from_index == (data is not None):
         raise click.UsageError("give DATA or --from-index, and not both")
-    if not out.parent.is_dir():
-        raise InputError(f"cannot write {out}: there is no folder {out.parent}")
-    if method == "siglip":
-        if data is None:
-            raise click.UsageError(
-                "--method siglip takes a list of words; to learn from an index, use vision"
-            )
-        return _write_untrained(data, out)
+    check_folder(out)
+    if method != "siglip":
+        with _examples(data, place) as (examples, unit):
+            _learn(method, examples, unit, data.name if data else "an index", out, as_json)
+    elif data:
+        _write_untrained(data, out)
+    else:
+        raise click.UsageError("--method siglip takes a list of words; to learn from an index, use vision")
 
+
+def _learn(
+    method: "Method", examples: list["Example"], unit: str, source: str, out: Path, as_json: bool
+) -> None:
     from cutline_annotator.training import train
 
-    pictures, unit = _from_list(method, data) if data else _from_index(method, place)
-    model, held_out = train(method, pictures, data.name if data else "an index")
+    pictures = look_at(method, examples)
+    # The pretrained networks have seen graphics of every kind.
+    photographs_only = method != "vision" and not _has_graphics(examples)
+    model, held_out = train(method, pictures, source, photographs_only)
     model.write(out)
     _print_words(held_out, as_json)
     click.echo(_verdict(held_out, unit, model.header.threshold), err=True)
     click.echo(
         printable(f"Wrote {out}: {len(model.header.words):,} words from {len(pictures):,} pictures"), err=True
     )
-    return None
 
 
 def _write_untrained(data: Path, out: Path) -> None:
@@ -73,21 +84,29 @@ def _write_untrained(data: Path, out: Path) -> None:
     click.echo(printable(f"Wrote {out}: {len(words):,} words"), err=True)
 
 
-def _from_list(method: "Method", data: Path) -> tuple[list["Labelled"], str]:
-    from cutline_annotator.examples import read_list
-
-    return look_at(
-        method, read_list(data / "train.tsv" if data.is_dir() else data, report_skipped)
-    ), "pictures"
-
-
-def _from_index(method: "Method", place: str) -> tuple[list["Labelled"], str]:
+@contextmanager
+def _examples(data: Path | None, place: str) -> Iterator[tuple[list["Example"], str]]:
+    """With the unit by which they are held out. An index stays open while its thumbnails are read."""
     from cutline_annotator.captions import read_index
+    from cutline_annotator.examples import read_list
     from cutline_common.index import open_index
 
-    with open_index(place) as index:
-        examples, unit = read_index(index, report_skipped)
-        return look_at(method, examples), unit
+    if data:
+        yield read_list(data / "train.tsv" if data.is_dir() else data, report_skipped), "pictures"
+    else:
+        with open_index(place) as index:
+            yield read_index(index, report_skipped)
+
+
+def _has_graphics(examples: list["Example"]) -> bool:
+    """A collection of maps or drawings must be able to teach its own words."""
+    from cutline_annotator.stage import SURELY_GRAPHIC
+
+    scorer, graphic = load_scorer("default"), []
+    for example in examples[:: len(examples) // SAMPLE + 1]:
+        with suppress(RefusedError):  # It has been named already.
+            graphic.append(scorer.score("", example.read()) < SURELY_GRAPHIC)
+    return sum(graphic) > FEWEST_GRAPHICS * len(graphic)
 
 
 def _print_words(held_out: "HeldOut", as_json: bool) -> None:

@@ -50,6 +50,16 @@ def test_evaluate_takes_a_model_a_folder_or_one_list(run, collection, model_file
     assert "on 10 pictures" in run("evaluate", "keywords", collection / "train.tsv").stdout
 
 
+def test_a_folder_with_only_a_training_list_is_split_and_a_models_own_list_is_flagged(
+    run, collection, model_file, tmp_path
+):
+    lines = (collection / "train.tsv").read_text().splitlines()[:10]
+    (tmp_path / "train.tsv").write_text("".join(f"{collection}/{line}\n" for line in lines))
+    assert "on 2 pictures" in run("evaluate", "keywords", tmp_path).stdout
+    assert "flatter" in run("evaluate", "keywords", tmp_path, "--model", model_file).stderr
+    assert "flatter" not in run("evaluate", "keywords", collection, "--model", model_file).stderr
+
+
 @pytest.mark.parametrize("method", ["default", "paper"])
 def test_one_example_trains_and_bad_rows_are_named(run, tmp_path, method):
     Image.new("L", (1, 1), 128).save(tmp_path / "dot.png")
@@ -83,7 +93,7 @@ def test_a_picture_unlike_any_in_training_gets_no_confident_keyword(model_file):
 
 def test_a_list_with_no_readable_picture_is_refused(run, tmp_path):
     (tmp_path / "list.tsv").write_text("gone.jpg\tsea\n")
-    with pytest.raises(InputError, match="none of the labelled pictures"):
+    with pytest.raises(InputError, match="a row starts with the file"):
         run("train", "keywords", tmp_path / "list.tsv", "--out", tmp_path / "m")
 
 

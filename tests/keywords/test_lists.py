@@ -34,6 +34,13 @@ def test_commas_allow_phrases_throughout_a_list(tmp_path):
     assert found == {"a.jpg": {"polar bear", "snow"}, "b.jpg": {"polar bear"}}
 
 
+def test_one_stray_comma_does_not_join_the_words_of_every_other_row(tmp_path):
+    with pytest.raises(InputError, match=r"line 1: it is unclear whether 'sky sea' is one keyword.*line 3"):
+        read(tmp_path, b"a.jpg\tsky sea\nb.jpg\tboat sea\nc.jpg\tsky, boat\n")
+    found, _ = read(tmp_path, b"a.jpg\tpolar bear,\nb.jpg\tred fox,\nc.jpg\tsky, boat\n")
+    assert found["a.jpg"] == {"polar bear"}
+
+
 @pytest.mark.parametrize("data", [b"a.jpg\tsky\nb.jpg\tsky sea\tnotes\n", b"file,keywords\na.jpg,sky,sea\n"])
 def test_cells_that_may_or_may_not_be_keywords_are_refused(tmp_path, data):
     with pytest.raises(InputError, match="line 2: it is unclear which"):
@@ -65,6 +72,12 @@ def test_any_text_is_read_or_refused(tmp_path_factory, text):
 def test_a_word_list_keeps_phrases_and_drops_its_heading(tmp_path):
     (tmp_path / "words.txt").write_text("Words\nPolar  bear\n\ncat, dog\ncat\n")
     assert read_words(tmp_path / "words.txt") == ["polar bear", "cat", "dog"]
+
+
+def test_a_labelled_list_is_not_taken_for_a_word_list(tmp_path):
+    (tmp_path / "train.tsv").write_text("a.JPG\tsky sea\n")
+    with pytest.raises(InputError, match="a list of words alone"):
+        read_words(tmp_path / "train.tsv")
 
 
 def test_a_captions_labels_are_the_things_that_it_names():

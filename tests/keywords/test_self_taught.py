@@ -1,6 +1,8 @@
 """A collection's captions make its bare pictures findable."""
 
+import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -9,7 +11,9 @@ from cutline_annotator.model import load_model
 from cutline_annotator.stage import annotate_index
 from cutline_common.errors import InputError
 from cutline_common.index import open_index
-from tests.support.commands import cutline
+from tests.support.commands import cutline, eventually, exported
+from tests.support.drawings import bar_chart, photograph
+from tests.support.fleet import Fleet
 
 
 def write_page(site, name, figures, head="", language="en"):
@@ -72,3 +76,54 @@ def test_an_index_with_no_captions_says_so(run, site, tmp_path):
     cutline("index", site / "bare.html", "--depth", 0, "--index", tmp_path / "index")
     with pytest.raises(InputError, match="no picture with a confident English caption"):
         run("train", "keywords", "--from-index", "--index", tmp_path / "index", "--out", tmp_path / "m")
+
+
+def keywords_in(place):
+    return {
+        row["url"].rpartition("/")[2]: {keyword["word"] for keyword in row["keywords"]}
+        for row in exported(place).values()
+    }
+
+
+def test_a_model_that_saw_only_photographs_indexes_nothing_for_a_chart(run, tmp_path):
+    photograph("astronaut").save(tmp_path / "a.jpg")
+    photograph("coffee").save(tmp_path / "b.jpg")
+    bar_chart(1).save(tmp_path / "c.png")
+    write_page(tmp_path, "index.html", [("a.jpg", ""), ("c.png", "")])
+    place = str(tmp_path / "index")
+    cutline("index", tmp_path / "index.html", "--index", place)
+    for more, annotated in (("", {"a.jpg"}), ("c.png\tchart\n", {"a.jpg", "c.png"})):
+        (tmp_path / "train.tsv").write_text(f"a.jpg\twoman\nb.jpg\tcup\n{more}")
+        run("train", "keywords", tmp_path, "--out", tmp_path / "m")
+        model = load_model(str(tmp_path / "m"))
+        rash = replace(model, header=model.header.model_copy(update={"threshold": 1e-9}))
+        with open_index(place) as index:
+            assert [annotate_index(index, rash, 8) for _ in range(2)] == [2, 0]
+        assert {file for file, words in keywords_in(place).items() if words} == annotated
+
+
+def test_keywords_outlive_a_recrawl_and_a_rescore(site, model_file, tmp_path):
+    place = tmp_path / "index"
+    cutline("index", site / "bare.html", "--index", place, "--model", model_file)
+    given = keywords_in(place)
+    assert all(given.values())
+    (site / "bare.html").write_text((site / "bare.html").read_text() + "<p>Revised.")
+    cutline("index", site / "bare.html", "--index", place)
+    cutline("rescore", "--index", place, "--model", "paper")
+    assert keywords_in(place) == given
+    assert cutline("search", "grass", "--index", place, "--json").stdout
+    assert not cutline("search", "grass", "--index", place, "--json", "--no-keywords").stdout
+
+
+def test_two_annotators_share_the_work(site, model_file, redis_url, opensearch_place, tmp_path):
+    cutline("index", site, "--index", opensearch_place)
+
+    def annotated():
+        events = map(json.loads, fleet.log().splitlines())
+        return sum(int(event["detail"].split()[0]) for event in events if event["event"] == "annotated")
+
+    with Fleet(redis_url, opensearch_place, tmp_path / "fleet") as fleet:
+        fleet.start("annotator", "annotator", options=("--model", model_file))
+        eventually(lambda: annotated() >= 60)
+    assert annotated() == 60
+    assert all(keywords_in(opensearch_place).values())

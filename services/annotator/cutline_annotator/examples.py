@@ -24,6 +24,7 @@ _COLUMNS = {
     "keywords": ("keyword", "words", "word", "tags", "labels", "label"),
 }
 _BETWEEN_PHRASES = re.compile("[,;|\t\n]")
+_IMAGE_NAME = re.compile(r"\.(jpe?g|png|gif|webp|avif|tiff?|bmp)$")
 
 Report = Callable[[str], None]
 """Takes one line about something that was passed over."""
@@ -32,7 +33,7 @@ Report = Callable[[str], None]
 @dataclass(frozen=True)
 class Example:
     name: str
-    load: Callable[[], Image.Image]
+    read: Callable[[], bytes]
     words: frozenset[str]
     group: str
     """Pictures of one group, such as a site, are held out together."""
@@ -45,14 +46,10 @@ class Labelled:
     group: str
 
 
-def open_image(path: Path) -> Image.Image:
-    return decode(read_file(path)).image
-
-
 def read_list(path: Path, report: Report) -> list[Example]:
     """Rows of a file and its keywords. Spaces part the keywords, unless the list uses commas or columns."""
     rows = _file_rows(path)
-    phrases = any(_BETWEEN_PHRASES.search(text) for _, (_, text) in rows)
+    phrases = _has_phrases(path, rows)
     examples: dict[Path, Example] = {}
     for line, (file, text) in rows:
         name = f"{path}, line {line}: {file}"
@@ -63,7 +60,7 @@ def read_list(path: Path, report: Report) -> list[Example]:
         image = path.parent / file.replace("\\", "/")
         if image in examples:
             words |= examples[image].words
-        examples[image] = Example(name, partial(open_image, image), words, group=file)
+        examples[image] = Example(name, partial(read_file, image), words, group=file)
     if not examples:
         raise InputError(f"{path} has no row with a file name, a tab or comma, and then keywords")
     _check_limit(path, len(examples), MAX_PICTURES, "pictures")
@@ -79,6 +76,8 @@ def read_words(path: Path) -> list[str]:
         del words[0]
     if not words:
         raise InputError(f"{path} has no words")
+    if file := next(filter(_IMAGE_NAME.search, words), None):
+        raise InputError(f"{path} names the picture {file}, but siglip takes a list of words alone")
     _check_limit(path, len(words), MAX_WORDS, "words")
     return words
 
@@ -97,14 +96,17 @@ def described(method: Method, examples: Iterable[Example], report: Report) -> li
             Labelled(bag, each.words, each.group) for (each, _), bag in zip(batch, bags, strict=True)
         ]
     if not pictures:
-        raise InputError("none of the labelled pictures could be read")
+        raise InputError(
+            "none of the labelled pictures could be read; in a list, a row starts with the file, "
+            "absolute or relative to the list"
+        )
     return pictures
 
 
 def _loaded(examples: Iterable[Example], report: Report) -> Iterator[tuple[Example, Image.Image]]:
     for example in examples:
         try:
-            yield example, example.load()
+            yield example, decode(example.read()).image
         except RefusedError as error:
             report(f"{example.name}: {error}")
 
@@ -120,6 +122,19 @@ def _file_rows(path: Path) -> list[Row]:
         # A third column may then be notes or another keyword, and a space may part words or join a phrase.
         _refuse_stray_cells(path, (row for row in rows if any(row.cells[2:])))
     return [Row(line, (file, "\t".join(filter(None, rest)))) for line, (file, *rest) in rows]
+
+
+def _has_phrases(path: Path, rows: list[Row]) -> bool:
+    """One stray comma must not turn the words of every other row into one long keyword."""
+    parted = [row for row in rows if _BETWEEN_PHRASES.search(row.cells[1])]
+    spaced = [row for row in rows if " " in row.cells[1] and not _BETWEEN_PHRASES.search(row.cells[1])]
+    if 0 < len(parted) < len(spaced):
+        raise InputError(
+            f"{path}, line {spaced[0].line}: it is unclear whether {spaced[0].cells[1]!r} is one keyword, "
+            f"since line {parted[0].line} has a comma or the like between its keywords and most do not. "
+            "Part them by spaces in every row, or end each phrase with a comma"
+        )
+    return bool(parted)
 
 
 def _refuse_stray_cells(path: Path, rows: Iterator[Row]) -> None:

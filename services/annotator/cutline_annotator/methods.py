@@ -17,7 +17,7 @@ USUAL_WEIGHTS: dict[Method, tuple[dict[str, float], float]] = {
     "default": (_LEARNT, 1.0),
     "paper": ({"posterior": 0.5}, -2.0),
     "vision": ({**_LEARNT, "text match": 0.2}, 1.0),
-    "siglip": ({"text match": 0.8}, -5.1),
+    "siglip": ({"text match": 1.0}, -6.4),
 }
 """Each method's factors with their weights, and an intercept. Calibration starts from these."""
 

@@ -4,16 +4,18 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from PIL import Image
-
 from cutline_annotator.model import KeywordModel
 from cutline_common.blobs import Blobs
 from cutline_common.errors import RefusedError
 from cutline_common.imaging import decode
+from cutline_common.index import keys
 from cutline_common.picture import Keyword
 
 if TYPE_CHECKING:
     from cutline_common.index import PictureIndex
+
+SURELY_GRAPHIC = 0.02
+"""Charts and screenshots have a photograph score below this, and odd photographs seldom do."""
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +30,8 @@ def annotate_pictures(index: "PictureIndex", model: KeywordModel, sha256s: Seque
     images = {}
     for sha256 in sha256s:
         try:
-            images[sha256] = thumbnail(index.blobs, sha256)
+            if not (model.header.photographs_only and _is_graphic(index, sha256)):
+                images[sha256] = decode(thumbnail(index.blobs, sha256)).image
         except RefusedError as error:
             log.warning("no keywords for %s: %s", sha256, error)
     keywords: dict[str, Sequence[Keyword]] = dict.fromkeys(sha256s, ())
@@ -43,8 +46,13 @@ def annotate_pictures(index: "PictureIndex", model: KeywordModel, sha256s: Seque
     return len(sha256s)
 
 
-def thumbnail(blobs: Blobs, sha256: str) -> Image.Image:
+def thumbnail(blobs: Blobs, sha256: str) -> bytes:
     data = blobs.get("thumbnails", sha256)
     if data is None:
         raise RefusedError("missing thumbnail")
-    return decode(data).image
+    return data
+
+
+def _is_graphic(index: "PictureIndex", sha256: str) -> bool:
+    result = index.result(keys.content(sha256))
+    return result is not None and result.photo_score is not None and result.photo_score < SURELY_GRAPHIC

@@ -33,6 +33,8 @@ class Header(ModelFile):
     intercept: float
     threshold: float | None
     """The score from which a keyword is indexed; None if the model is too unsure to index any."""
+    photographs_only: bool = False
+    """It has seen no charts or logos, so it would take their white for sky."""
     digest: str
     """Of what was learnt, so that the version changes with it."""
 

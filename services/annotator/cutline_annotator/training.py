@@ -35,7 +35,9 @@ class HeldOut:
         return Tally(*map(sum, zip(*self.words.values(), strict=True)))
 
 
-def train(method: Method, pictures: Sequence[Labelled], trained_on: str) -> tuple[KeywordModel, HeldOut]:
+def train(
+    method: Method, pictures: Sequence[Labelled], trained_on: str, photographs_only: bool = False
+) -> tuple[KeywordModel, HeldOut]:
     """The model is fitted to all the pictures; its probabilities and threshold come from held-out ones."""
     words = vocabulary_of(pictures)
     bags, labels = [picture.bag for picture in pictures], label_matrix(pictures, words)
@@ -55,6 +57,7 @@ def train(method: Method, pictures: Sequence[Labelled], trained_on: str) -> tupl
         weights=tuple(weights),
         intercept=intercept,
         threshold=threshold,
+        photographs_only=photographs_only,
         digest=storage.digest(evidence),
     )
     said = indexable(scores, evidence.priors, threshold)
