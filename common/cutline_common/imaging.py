@@ -26,7 +26,6 @@ from PIL import (
 )
 from PIL.ImageFile import ImageFile
 
-from cutline_common import native
 from cutline_common.errors import RefusedError
 
 THUMBNAIL_SIDE = 208
@@ -49,8 +48,6 @@ _BYTES_PER_PIXEL = {
     TiffImagePlugin.TiffImageFile.format: 8,
     BmpImagePlugin.BmpImageFile.format: 4,
 }
-_SCALED_WEBP_BYTES = 5
-"""libwebp still holds a lossless picture whole, or a lossy one's alpha."""
 _FORMATS = tuple(map(str, _BYTES_PER_PIXEL))
 _UNREAD_FORMATS = {b"ftyphei": "HEIC", b"jP  \r\n": "JPEG 2000", b"JXL \r\n": "JPEG XL", b"%PDF-": "PDF"}
 _BAND_PIXELS = 2_000_000
@@ -152,19 +149,13 @@ def _decode(data: bytes, side: int | None) -> Decoded:
     width, height = file.size
     factor = max(1, int(math.sqrt(width * height) / side), max(file.size) // (4 * side)) if side else 1
     memory = len(data) + _held_coefficients(file, data, stream.tell())
-    scale, scales_itself = _draft(file, factor), factor > 1 and _is_scalable_webp(file)
-    memory += file.width * file.height * (_SCALED_WEBP_BYTES if scales_itself else _pixel_bytes(file))
+    scale = _draft(file, factor)
+    memory += file.width * file.height * _pixel_bytes(file)
     _check_size(width, height, memory, len(data))
-    if file.format == "TIFF":
-        native.silence_libtiff()
     factor //= scale
     with _LARGE_DECODE if memory > FREE_MEMORY // 20 else nullcontext(), closing(file):
-        if scales_itself:
-            image = _on_white(native.scaled_webp(data, (-(-width // factor), -(-height // factor))))
-            extent = (0.0, 0.0, float(image.width), float(image.height))
-        else:
-            image = _shrunk(file, factor)
-            extent = (0.0, 0.0, width / factor / scale, height / factor / scale)
+        image = _shrunk(file, factor)
+    extent = (0.0, 0.0, width / factor / scale, height / factor / scale)
     exif = _exif(file)
     orientation = exif.get(0x0112)
     if isinstance(orientation, int) and orientation in _TURNS:
@@ -173,12 +164,6 @@ def _decode(data: bytes, side: int | None) -> Decoded:
         width, height = (height, width) if orientation > 4 else (width, height)
     kind = "jpeg" if file.format == "MPO" else str(file.format).lower()
     return Decoded(image, width, height, kind, extent, file, exif)
-
-
-def _is_scalable_webp(file: ImageFile) -> bool:
-    return (
-        isinstance(file, WebPImagePlugin.WebPImageFile) and not file.is_animated and native.can_scale_webp()
-    )
 
 
 def _pixel_bytes(file: ImageFile) -> int:

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
-from cutline_common import imaging, native
+from cutline_common import imaging
 from cutline_common.errors import RefusedError
 from cutline_common.imaging import decode, is_svg, read_file, to_jpeg
 from cutline_image_scorer.measures import measure
@@ -111,15 +111,6 @@ def test_a_hundred_megapixel_jpeg_is_read():
     assert (decoded.width, decoded.image.getpixel((5, 5))) == (12_000, (90, 90, 90))
 
 
-@pytest.mark.skipif(not native.can_scale_webp(), reason="this Pillow hides its libwebp")
-def test_a_webp_is_shrunk_without_being_held_at_full_size(monkeypatch):
-    monkeypatch.setattr(imaging, "FREE_MEMORY", 3_000_000)
-    data = encoded(halves("RGB", RED, WHITE, (700, 500)), "WEBP", method=0)
-    assert_halves(data, RED, WHITE)
-    with pytest.raises(RefusedError, match="too large"):
-        decode(data, side=None)
-
-
 def test_a_real_file_may_need_more_memory_than_a_bomb_of_its_size(monkeypatch):
     monkeypatch.setattr(imaging, "FREE_MEMORY", 500_000)
     real = photograph()
@@ -155,10 +146,9 @@ def test_a_cut_off_file_is_damaged(format):
     assert reason(data[: len(data) // 2]).startswith("damaged image")
 
 
-def test_a_damaged_tiff_prints_nothing(capfd):
+def test_a_damaged_tiff_is_refused():
     data = encoded(photograph().reduce(4), "TIFF", compression="tiff_lzw")
     assert reason(data[:500] + b"\xff" * 400 + data[900:]).startswith("damaged image")
-    assert not capfd.readouterr().err
 
 
 def test_what_is_no_image_is_named():

@@ -5,7 +5,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from cutline_common import likeness
 from cutline_common.index import keys
 from cutline_common.index.facts import StoredImage, StoredSighting, load, sightings_under
 from cutline_common.index.store import Facts
@@ -54,12 +53,16 @@ class Image:
 
 
 def _are_copies(a: str, b: str) -> bool:
-    return a == b or likeness.same_picture(a, b)
+    from cutline_common.likeness import same_picture  # With numpy, which a refresh of nothing can do without.
+
+    return a == b or same_picture(a, b)
 
 
 @lru_cache(maxsize=4096)
 def bucket_tags(fingerprint: str) -> list[str]:
-    return list(dict.fromkeys(likeness.buckets(fingerprint)))
+    from cutline_common.likeness import buckets
+
+    return list(dict.fromkeys(buckets(fingerprint)))
 
 
 def _is_placeholder(sightings: Sequence[StoredSighting]) -> bool:
