@@ -1,13 +1,13 @@
 """`cutline.extract`."""
 
 import os
-from datetime import UTC, datetime
 
 from cutline.pipeline.models import caption_model
 from cutline_assigner.stage import assign
+from cutline_caption_scorer.model import CaptionModel
 from cutline_caption_scorer.stage import score_captions
-from cutline_common.messages import FetchedPage, MeasuredPage
-from cutline_common.page import decode_html, read_page
+from cutline_common.messages import FetchedPage, MeasuredPage, ScoredPage
+from cutline_common.page import Page, decode_html, read_page
 from cutline_common.picture import Picture
 from cutline_fetcher.images import unfetched
 from cutline_fetcher.optouts import opt_outs
@@ -19,14 +19,19 @@ def extract(html: str | bytes, url: str, *, model: str | os.PathLike[str] = "def
     `url` is the page's address. `model` is "default", "paper" or a file from `cutline train caption`.
     """
     page = read_page(html if isinstance(html, str) else decode_html(html), url)
-    fetched = FetchedPage(
-        url=url,
-        base_url=url,
-        source=url,
+    scored = score_markup(page, caption_model(os.fspath(model)))
+    return [each.picture for each in assign(scored).pictures]
+
+
+def score_markup(page: Page, model: CaptionModel) -> ScoredPage:
+    """For a page that was handed over and not fetched: it has no pixels, and no time of capture."""
+    fetched = FetchedPage.model_construct(
+        url=page.url,
+        base_url=page.url,
+        source=page.url,
         html="",
-        captured_at=datetime.now(UTC),
+        captured_at=None,  # The index needs a time, but this page never reaches it.
         no_ai=opt_outs(meta=page.robots, headers=[]).no_ai,
         images=tuple(unfetched(page)[0]),
     )
-    scored = score_captions(MeasuredPage(page=fetched, pixels={}), page, caption_model(os.fspath(model)))
-    return [each.picture for each in assign(scored).pictures]
+    return score_captions(MeasuredPage(page=fetched, pixels={}), page, model)

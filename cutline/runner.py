@@ -1,4 +1,4 @@
-"""The single-machine runner: a fetching and a scoring process for each core, over a SQLite ledger."""
+"""The single-machine runner: fetching and scoring processes over a SQLite ledger."""
 
 import gc
 import multiprocessing
@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
 from importlib import import_module
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
@@ -18,8 +19,7 @@ from filelock import FileLock, Timeout
 
 from cutline.pipeline.desk import Desk
 from cutline.pipeline.fetching import Fetching, max_waiting
-from cutline.pipeline.models import Models
-from cutline.pipeline.scoring import Scoring
+from cutline.pipeline.models import Models, caption_model, image_model
 from cutline.pipeline.submitting import submit
 from cutline_common.errors import CutlineError
 from cutline_common.index import open_index
@@ -35,6 +35,17 @@ WATCH_SECONDS = 0.02
 MAX_BLAMELESS_CRASHES = 3
 
 Watcher = Callable[[Ledger, str], None]
+Crew = dict[BaseProcess, Connection]
+"""The processes, each with the pipe on which it reports an error and hears that it must stop."""
+
+
+@dataclass(frozen=True)
+class _Orders:
+    job: Job
+    place: str
+    folder: Path
+    models: Models
+    waiting: int
 
 
 def start(job: Job, place: str, models: Models) -> str:
@@ -43,31 +54,24 @@ def start(job: Job, place: str, models: Models) -> str:
         return submit(ledger, job, models.versions()).id
 
 
-def run(job: str, place: str, models: Models, watch: Watcher = lambda ledger, job: None) -> JobStatus:
+def run(job: str, place: str, models: Models, watch: Watcher) -> JobStatus:
     """Work on a job until it is finished. One job runs on an index at a time; another waits its turn."""
     with open_index(place) as index:
         folder = index.folder
-    waiting = max_waiting()
     with _turn(folder):
         blamed, blameless = None, 0
-        while True:
+        while blameless < MAX_BLAMELESS_CRASHES:
             with closing(SqliteLedger(folder, job)) as ledger:
+                orders = _Orders(record_of(ledger, job).job, place, folder, models, max_waiting())
                 blameless = 0 if ledger.reclaim(blamed) else blameless + bool(blamed)
-                if (state := ledger.state(job)) is None:
-                    raise CutlineError(f"the job {job} was replaced by a later run of the same command")
-                if state.finished:
+                if (state := ledger.state(job)) and state.finished:
                     watch(ledger, job)
                     return status_of(ledger, state, PROBLEMS_RETURNED)
-                _preload(record_of(ledger, job).job)
-            if blameless >= MAX_BLAMELESS_CRASHES:
-                raise CutlineError("the worker processes keep dying; is the machine out of memory?")
             # No SQLite connection may be open across a fork, so a crash restarts the whole crew.
-            with (
-                _crew(job, place, folder, models, waiting) as crew,
-                closing(SqliteLedger(folder, job)) as ledger,
-            ):
+            with _crew(orders) as crew, closing(SqliteLedger(folder, job)) as ledger:
                 dead = _supervise(ledger, job, crew, watch)
             blamed = f"{dead.pid}-" if dead else None
+    raise CutlineError("the worker processes keep dying; is the machine out of memory?")
 
 
 def _turn(folder: Path) -> AbstractContextManager[object]:
@@ -79,49 +83,46 @@ def _turn(folder: Path) -> AbstractContextManager[object]:
         return lock.acquire()
 
 
-def _preload(job: Job) -> None:
-    """Import once, before the fork, what every fetching process would import."""
-    if any("://" in source for source in job.sources):
-        import_module("cutline_fetcher.web.client")
-        import_module("cutline_fetcher.web.pages")
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 @contextmanager
-def _crew(
-    job: str, place: str, folder: Path, models: Models, waiting: int
-) -> Iterator[dict[BaseProcess, Connection]]:
-    """The processes, each with the pipe on which it reports an error and hears that it must stop."""
+def _crew(orders: _Orders) -> Iterator[Crew]:
+    """Fetchers start first, and work while this process loads what the scorers will share."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    # Fetching is under half of the work on a web page, but most of the work on an archive.
+    on_the_web = all("://" in source for source in orders.job.sources)
+    crew: Crew = {}
+    try:
+        _hire(crew, (cores + 1) // 2 if on_the_web else cores, orders, fetches=True)
+        import_module("cutline.pipeline.scoring")
+        image_model(orders.models.image)
+        caption_model(orders.models.caption)
+        _hire(crew, cores, orders, fetches=False)
+        yield crew
+    finally:
+        for pipe in crew.values():
+            pipe.close()
+        for process in crew:
+            process.join()
+
+
+def _hire(crew: Crew, count: int, orders: _Orders, fetches: bool) -> None:
     # A fork shares the imports and models, which cost more than a small site does. macOS cannot fork safely.
     context = (
         multiprocessing.get_context("fork")
         if sys.platform == "linux"
         else multiprocessing.get_context("spawn")
     )
-    crew: dict[BaseProcess, Connection] = {}
     gc.freeze()
-    try:
-        for fetches in (True, False) * cores():
-            ours, theirs = context.Pipe()
-            arguments = (theirs, [*crew.values(), ours], fetches, job, place, folder, models, waiting)
-            process = context.Process(target=_work, args=arguments, daemon=True)
-            process.start()
-            theirs.close()
-            crew[process] = ours
-        yield crew
-    finally:
-        for pipe in crew.values():
-            pipe.close()
-        for member in crew:
-            member.join()
+    for _ in range(count):
+        ours, theirs = context.Pipe()
+        process = context.Process(
+            target=_work, args=(theirs, [*crew.values(), ours], fetches, orders), daemon=True
+        )
+        process.start()
+        theirs.close()
+        crew[process] = ours
 
 
-def _supervise(
-    ledger: Ledger, job: str, crew: dict[BaseProcess, Connection], watch: Watcher
-) -> BaseProcess | None:
+def _supervise(ledger: Ledger, job: str, crew: Crew, watch: Watcher) -> BaseProcess | None:
     """Wait for the job to finish, or for a process to die. Return that process."""
     while (state := ledger.state(job)) and not state.finished:
         watch(ledger, job)
@@ -136,29 +137,24 @@ def _supervise(
     return None
 
 
-def _work(
-    pipe: Connection,
-    runners_ends: list[Connection],
-    fetches: bool,
-    job: str,
-    place: str,
-    folder: Path,
-    models: Models,
-    waiting: int,
-) -> None:
+def _work(pipe: Connection, runners_ends: list[Connection], fetches: bool, orders: _Orders) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     for end in runners_ends:
         end.close()
     stop = threading.Event()
     threading.Thread(target=_stop_with_the_runner, args=(pipe, stop), daemon=True).start()
     try:
-        with open_index(place) as index, closing(SqliteLedger(folder, job)) as ledger:
-            desk = Desk(ledger, index, PATIENCE_SECONDS)
-            with closing(desk):
-                if fetches:
-                    Fetching(desk, index.blobs, index, waiting).run(stop.is_set, linger=float("inf"))
-                else:
-                    Scoring(desk, index, models).run(STAGES[1:], stop.is_set, linger=float("inf"))
+        with (
+            open_index(orders.place) as index,
+            closing(SqliteLedger(orders.folder, orders.job.id)) as ledger,
+            closing(Desk(ledger, index, PATIENCE_SECONDS)) as desk,
+        ):
+            if fetches:
+                Fetching(desk, index.blobs, index, orders.waiting).run(stop.is_set, linger=float("inf"))
+            else:
+                from cutline.pipeline.scoring import Scoring
+
+                Scoring(desk, index, orders.models).run(STAGES[1:], stop.is_set, linger=float("inf"))
     except (CutlineError, OSError) as error:
         if not stop.is_set():
             pipe.send(error)

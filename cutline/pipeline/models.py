@@ -45,12 +45,12 @@ class Models:
         return cls(**names | files)
 
     def versions(self) -> dict[str, str]:
-        """The version of the image and caption choices, in a form that `pick` takes from any folder."""
-        loaded = ((self.image, image_model(self.image)), (self.caption, caption_model(self.caption)))
-        versions: dict[str, str] = {}
-        for choice, model in loaded:
-            name = choice if choice in BUILT_IN else str(Path(choice).absolute())
-            versions[name] = versions.get(name, "") + model.version
+        """The image and caption choices, in a form that `pick` takes from any folder, with their versions."""
+        versions = {choice: choice for choice in (self.image, self.caption) if choice in BUILT_IN}
+        if self.image not in BUILT_IN:
+            versions[str(Path(self.image).absolute())] = image_model(self.image).version
+        if self.caption not in BUILT_IN:
+            versions[str(Path(self.caption).absolute())] = caption_model(self.caption).version
         return versions
 
 

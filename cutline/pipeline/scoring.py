@@ -88,12 +88,14 @@ class Scoring:
         try:
             pages = [assign(ScoredPage.model_validate_json(claim.message)) for claim in claims]
             kept_out = self._index.write(pages)
+            self._unsearchable_since = self._unsearchable_since or time.monotonic()
+            # With no other page on its way, this process merges sooner than a fetcher could load the code.
+            self._refresh_when_due(now=sum(self._desk.ledger.depths().values()) == len(claims))
         except Exception as error:  # noqa: BLE001
             if len(claims) > 1 and not moves.is_outage(error):
                 return [move for claim in claims for move in self._assign([claim])]
             return [self._desk.after_error(claim, error) for claim in claims]
         self._written_at = time.monotonic()
-        self._unsearchable_since = self._unsearchable_since or self._written_at
         removed = {drop.url: drop for drop in kept_out}
         return [_indexed(claim, page, removed) for claim, page in zip(claims, pages, strict=True)]
 
