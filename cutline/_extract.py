@@ -30,7 +30,7 @@ def score_markup(page: Page, model: CaptionModel) -> ScoredPage:
         base_url=page.url,
         source=page.url,
         html="",
-        captured_at=None,  # The index needs a time, but this page never reaches it.
+        captured_at=None,  # type: ignore[arg-type]  # Only the index needs one, and never sees this page.
         no_ai=opt_outs(meta=page.robots, headers=[]).no_ai,
         images=tuple(unfetched(page)[0]),
     )

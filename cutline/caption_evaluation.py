@@ -1,20 +1,18 @@
 """Runs the caption scorer and the assigner over gold pages, at their own settings and at others."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
+from cutline._extract import score_markup
 from cutline_assigner.paper import PUBLISHED, FinalPhase
 from cutline_assigner.stage import THRESHOLD, assign
 from cutline_caption_scorer.evaluation import report
 from cutline_caption_scorer.evaluation.gold import GoldPage
 from cutline_caption_scorer.model import CaptionModel
 from cutline_caption_scorer.paper import PaperModel
-from cutline_caption_scorer.stage import score_captions
 from cutline_common.curves import Tally
-from cutline_common.messages import FetchedPage, MeasuredPage, ScoredPage
+from cutline_common.messages import ScoredPage
 from cutline_common.urls import site_of
-from cutline_fetcher.images import unfetched
 
 _THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 # Figure 10's rows, less those that move only the image sigmoid: saved pages come without pixels.
@@ -52,7 +50,7 @@ class Trial(NamedTuple):
 
 
 def trial(gold: Sequence[GoldPage], model: CaptionModel) -> Trial:
-    return Trial(model, gold, [_scored(page, model) for page in gold])
+    return Trial(model, gold, [score_markup(page.read(), model) for page in gold])
 
 
 def judge_pages(gold: Sequence[GoldPage], model: CaptionModel) -> list[report.Verdict]:
@@ -83,16 +81,3 @@ def _figure_10(base: Trial, model: PaperModel) -> Iterator[dict[str, Any]]:
             **report.along_curve(report.recall_precision(unbounded, every_kept=True)),
             "f1": round(report.captions(trials[distance].verdicts(phase=phase)).f1, 4),
         }
-
-
-def _scored(gold: GoldPage, model: CaptionModel) -> ScoredPage:
-    page = gold.read()
-    fetched = FetchedPage(
-        url=gold.url,
-        base_url=gold.url,
-        source=gold.url,
-        html="",
-        captured_at=datetime.now(UTC),
-        images=tuple(unfetched(page)[0]),
-    )
-    return score_captions(MeasuredPage(page=fetched, pixels={}), page, model)

@@ -4,7 +4,7 @@ import html
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -31,10 +31,12 @@ class _Declared:
     credit: str | None = None
 
 
-def add_declared(images: list[PageImage], root: Element, url: str, base_url: str) -> None:
+def add_declared(
+    images: list[PageImage], root: Element, metas: Sequence[Element], url: str, base_url: str
+) -> None:
     """Join each declared picture to the one that the page shows, or else add it."""
     known = _Known(images)
-    for item in (*_json_ld(root), *_open_graph(root)):
+    for item in (*_json_ld(root), *_open_graph(metas)):
         address = resolve(base_url, item.reference)
         if address is None or address == url or path_of(address) == "/":
             continue
@@ -91,9 +93,9 @@ class _Known:
         return by_mark
 
 
-def _open_graph(root: Element) -> list[_Declared]:
+def _open_graph(metas: Sequence[Element]) -> list[_Declared]:
     declared: list[_Declared] = []
-    for meta in root.iter("meta"):
+    for meta in metas:
         name = (meta.get("property") or meta.get("name", "")).lower()
         if name in _IMAGE_PROPERTIES:
             # Twitter's picture is another crop of Open Graph's.
@@ -106,7 +108,7 @@ def _open_graph(root: Element) -> list[_Declared]:
 
 def _json_ld(root: Element) -> Iterator[_Declared]:
     for script in root.iter("script"):
-        if "ld+json" in script.get("type", "").lower() and "mage" in (text := script.text or ""):
+        if "ld+json" in script.get("type", "").lower() and "ImageObject" in (text := script.text or ""):
             try:
                 yield from _image_objects(json.loads(text, strict=False))
             except (ValueError, RecursionError):

@@ -1,6 +1,7 @@
 """A page, read once."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -28,6 +29,8 @@ class Page:
     """The primary subtag in lower case: `en` for `en-GB`."""
     images: tuple[PageImage, ...]
     """In page order, and then those that only metadata names."""
+    metas: tuple[Element, ...]
+    """The `meta` elements, since each search for them would walk the whole tree."""
 
     @cached_property
     def links(self) -> tuple[str, ...]:
@@ -50,7 +53,7 @@ class Page:
     @cached_property
     def refresh(self) -> str | None:
         """Where a `<meta http-equiv="refresh">` sends the visitor."""
-        for meta in self.root.iter("meta"):
+        for meta in self.metas:
             if meta.get("http-equiv", "").lower() == "refresh":
                 found = _REFRESH.match(squeeze(meta.get("content")) or "")
                 return resolve(self.base_url, found[1]) if found else None
@@ -60,7 +63,7 @@ class Page:
     def robots(self) -> frozenset[str]:
         """The directives for all robots or for Cutline, in lower case, with `none` spelled out."""
         directives: set[str] = set()
-        for meta in self.root.iter("meta"):
+        for meta in self.metas:
             if meta.get("name", "").strip().lower() in _ROBOT_NAMES:
                 # `max-image-preview: none` is one directive, and is not `none`.
                 content = (squeeze(meta.get("content")) or "").lower().replace(": ", ":")
@@ -77,30 +80,31 @@ def read_page(html: str, url: str) -> Page:
     hrefs = (base.get("href") for base in root.iter("base"))
     base_url = resolve(own_url, next(filter(None, hrefs), "")) or own_url
     images = find_images(root, own_url, base_url)
-    add_declared(images, root, own_url, base_url)
+    metas = tuple(root.iter("meta"))
+    add_declared(images, root, metas, own_url, base_url)
     for position, image in enumerate(images):
         image.position = position
-    return Page(url, base_url, root, _title(root), _language(root), tuple(images))
+    return Page(url, base_url, root, _title(root, metas), _language(root, metas), tuple(images), metas)
 
 
-def _title(root: Element) -> str | None:
+def _title(root: Element, metas: Sequence[Element]) -> str | None:
     for title in root.iter("title"):
         if next(title.iterancestors("svg"), None) is None:
             return text_of(title)
-    return _meta(root, "property", "og:title")
+    return _meta(metas, "property", "og:title")
 
 
-def _language(root: Element) -> str | None:
+def _language(root: Element, metas: Sequence[Element]) -> str | None:
     stated = (
         root.get("lang")
         or root.get("xml:lang")
-        or _meta(root, "http-equiv", "content-language")
-        or _meta(root, "property", "og:locale")
+        or _meta(metas, "http-equiv", "content-language")
+        or _meta(metas, "property", "og:locale")
     )
     found = _LANGUAGE.match(stated or "")
     return found[1].lower() if found else None
 
 
-def _meta(root: Element, attribute: str, name: str) -> str | None:
-    metas = (meta for meta in root.iter("meta") if meta.get(attribute, "").lower() == name)
-    return next((squeeze(meta.get("content")) for meta in metas), None)
+def _meta(metas: Sequence[Element], attribute: str, name: str) -> str | None:
+    named = (meta for meta in metas if meta.get(attribute, "").lower() == name)
+    return next((squeeze(meta.get("content")) for meta in named), None)

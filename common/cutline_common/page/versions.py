@@ -38,11 +38,11 @@ _STATED_WIDTH = re.compile(
     r"[-_/=](\d{2,4})x\d{1,4}(?![a-z\d])|[?&/,_-](?:w|width|imwidth)[=_-]?(\d{2,4})(?![a-z\d])|/(\d{2,4})px-"
     r"|/!?(\d{2,4}),\d{0,4}/0/"  # IIIF
 )
-_PLACEHOLDER = re.compile(
-    r"placeholder|lazy[-_]?load|lqip|/(?:[\w-]{0,30}[-_])?"
+_STAND_IN_WORD = re.compile(r"placeholder|lazy[-_]?load|lqip")
+_STAND_IN_FILE = re.compile(
+    r"/(?:[\w-]{0,30}[-_])?"
     r"(?:blank|spacer|pixel|1x1|1px|empty|transparent|clear|gr[ae]y|loading|loader|spinner|lazy|dummy)"
-    r"(?:[-_][\w-]{0,12})?\.(?:gif|png|svg)(?:$|\?)",
-    re.IGNORECASE,
+    r"(?:[-_][\w-]{0,12})?\.(?:gif|png|svg)(?:$|\?)"
 )
 
 # Widths to rank by where none is stated.
@@ -84,7 +84,8 @@ class Offers:
         if reference.startswith("data:"):
             self.data_uri = max(self.data_uri or "", reference, key=len)
             return None
-        if not reference or reference[0] == "#" or _TEMPLATE.search(reference):
+        may_be_template = "{" in reference or "<" in reference or "+" in reference
+        if not reference or reference[0] == "#" or (may_be_template and _TEMPLATE.search(reference)):
             return None
         url = resolve(self._base_url, reference)
         if url:
@@ -131,7 +132,7 @@ class Offers:
         self._hints.pop(url, None)
 
     def has_real_file(self) -> bool:
-        return any(not _PLACEHOLDER.search(url) for url in self._hints)
+        return any(not _is_stand_in(url) for url in self._hints)
 
     def urls(self) -> Iterable[str]:
         return self._hints
@@ -141,7 +142,7 @@ class Offers:
         if len(self._hints) == 1:
             (url,) = self._hints
             return (Version(url, self._stated.get(url)),)
-        real = [url for url in self._hints if url in self._stated or not _PLACEHOLDER.search(url)]
+        real = [url for url in self._hints if url in self._stated or not _is_stand_in(url)]
         versions = [Version(url, self._stated.get(url) or _width_in(url)) for url in real or self._hints]
         return tuple(sorted(versions, key=self._likely_width, reverse=True))
 
@@ -183,6 +184,12 @@ def _looks_like_image(value: str, sure: bool) -> bool:
     if sure and _ADDRESS.match(value):
         return not _NOT_IMAGE.search(value)
     return not value.startswith(("{", "[", "<", "url(", "data:")) and bool(_NAMES_IMAGE.search(value))
+
+
+def _is_stand_in(url: str) -> bool:
+    url = url.lower()
+    is_drawn = ".gif" in url or ".png" in url or ".svg" in url
+    return bool(_STAND_IN_WORD.search(url) or (is_drawn and _STAND_IN_FILE.search(url)))
 
 
 def _width_in(url: str) -> int | None:
