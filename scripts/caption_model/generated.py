@@ -11,6 +11,7 @@ from cutline_caption_scorer.training import Lesson
 from cutline_common.page import read_page
 
 # {i} is a picture, {c} its caption, {k} a credit or nothing, {w} a wrapper's class and {n} a caption's.
+# {C} is a caption in capitals.
 CAPTIONED = {
     "<figure{w}>{i}<figcaption>{c} {k}</figcaption></figure>": 4,
     "<figure{w}><figcaption>{c}</figcaption>{i}</figure>": 1,
@@ -32,7 +33,14 @@ CAPTIONED = {
     "<p align=center>{i}<br><small>{c}</small></p>": 1,
     "<p>{i}</p><p><em>{c}</em> {k}</p>": 6,
     "<p>{i}</p><p{n}>{c}</p>": 2,
-    "<p>{i}</p><p>{c}</p>": 3,
+    "<p>{i}</p><p>{c}</p>": 5,
+    "<div{w}>{i}<div><p>{c}</p></div></div>": 2,
+    "<div{w}>{i}<span{n}>{c}</span></div>": 1,
+    "<div{w}>{i}</div><h4>{C}</h4>": 1,
+    "<p>{i}</p><h5>{c}</h5>": 2,
+    "<p>{i}</p><p>{c} {k}</p>": 2,
+    "<hr>{i}<br>{c}<hr>": 1,
+    "<div><div>{i}</div></div><div><div><p><em>{c}</em></p></div></div>": 1,
     "<figure>{i}</figure><p class=has-text-align-center>{c}</p>": 1,
     "<p style='text-align:center'>{i}</p><p style='text-align:center'>{c}</p>": 2,
     "<p align=center>{i}</p><p align=center><b>{c}</b></p>": 1,
@@ -84,6 +92,8 @@ UNCAPTIONED = {
     "{p}<br><br>{i}<br><br>{p}<br>": 2,
     "<table><tr><td>{i}</td><td><h3>{h}</h3>{p} {p}</td></tr></table>": 1,
     "<div{w}>{i}<p>{k}</p></div><p>{p}</p>": 1,
+    "<div{w}>{i}<p>{d}</p></div>": 1,
+    "<div{w}>{i}<br>{d}</div>": 1,
 }
 ALBUM_LINES = ("<p>{c}</p>", "<p{n}>{c}</p>", "<p><i>{c}</i></p>", "<p><b>{c}</b></p>", "<div{n}>{c}</div>")
 OPENINGS = (
@@ -146,6 +156,8 @@ class Site:
 
     def fill(self, template: str, captioned: bool = True) -> str:
         writer, said = self.writer, [self.writer.caption() for _ in range(template.count("{c}") * captioned)]
+        if "{C}" in template:
+            template, said = template.replace("{C}", "{c}"), [writer.caption().upper()] * captioned
         unsaid = list(said)
         makers = {
             "{c}": lambda: unsaid.pop(0) if unsaid else "",

@@ -57,7 +57,7 @@ def tables_of(gold: GoldPage, roles: dict[str, str]) -> list[Table]:
 
 def disguised(lesson: Lesson) -> Lesson:
     for element in lesson.page.root.iter("*"):
-        names = f"{element.tag} {element.get('class', '')}"
+        names = f"{element.tag!s} {element.get('class', '')}"
         if "hidden" in names or "sr-only" in names or element.tag == "img":
             continue
         if element.tag in ("figure", "figcaption") or element.get("class"):

@@ -15,7 +15,7 @@ ENGLISH = """
 """.split()  # noqa: SIM905
 PRONOUNS = ("I", "we", "you", "my", "our", "this", "here", "ich", "wir", "nous")
 POINTERS = ("(left)", "(r.)", "(links)", "from left", "pictured", "(v.l.)", "(centre)")
-NUMBERINGS = ("Figure {}: ", "Fig. {}. ", "Abb. {}: ", "Plate {} ", "Figura {}. ")
+NUMBERINGS = ("Figure {}: ", "Fig. {}. ", "Abb. {}: ", "Plate {} ", "Figura {}. ", "Above: ", "Below: ")
 
 
 class Writer:
@@ -29,7 +29,7 @@ class Writer:
         self._personal = random.choice((0, 0.02, 0.08)) if script == "latin" else 0
         self._caption_words = random.choice(((1, 4), (2, 8), (3, 12), (5, 20), (8, 30), (10, 60)))
         self._caption_stop = random.choice((0, 0.1, 0.5, 0.9, 1))
-        self._numbering = random.choice(NUMBERINGS) if random.random() < 0.12 else ""
+        self._numbering = random.choice(NUMBERINGS) if random.random() < 0.15 else ""
         self._sentences = random.choice((1, 2, 4, 6))
 
     def words(self, fewest: int, most: int, personal: float = 0) -> str:
@@ -81,6 +81,8 @@ class Writer:
             f"{day}.03.2019",
             f"Posted on March {day}, 2014 by {name}",
             f"{day} {name} 2021 10:32",
+            f"{name}: {day} {self.words(1, 1).lower()}",
+            f"640 x 480, {day} KB",
         )
         return self._random.choice(forms)
 

@@ -25,6 +25,14 @@ A, B, C, D = "The harbour at low tide", "Nets drying on the quay", "A gull on th
         "<figure><div style='background-image:url(a.jpg)'></div><figcaption>{c}</figcaption></figure>",
         "<div class=thumb>{i}<div class=thumbcaption><div class=magnify><img src=clip.png width=15 height=11>"
         "</div>{c}</div></div>",
+        "<p>{i}</p><p>{c}</p>",
+        "<p>{i}</p><h5>{c}</h5>",
+        "<p>{i}</p><p style='font-size: 10px'>{c}</p>",
+        "<p>{i}</p><p>▲{c}</p>",
+        "<div class=builder-widget><div>{i}</div></div><div class=builder-widget><p><em>{c}</em></p></div>",
+        "<div><figure>{i}<figcaption>Photo: Port Trust</figcaption></figure><p class=caption>{c}</p></div>",
+        "<div class=figure><p class=title>{c}</p>{i}<div class=copyright><p>Drawn anew from a chart that is"
+        " here by courtesy of the harbour's trustees.</p></div></div>",
         "<p>See also <a href=a.jpg>{c}</a>.</p>",
     ],
 )
@@ -39,6 +47,10 @@ def test_a_caption_is_found(markup):
         "<p>When you have set it up, it looks like this:</p><p><img src=a.jpg></p>",
         "<p><img src=a.jpg></p><h2>Where to eat</h2>",
         "<figure><img src=a.jpg><figcaption>Click to enlarge</figcaption></figure>",
+        "<div><img src=a.jpg><p>Run time: 30 minutes</p></div>",
+        "<div><img src=a.jpg><br>640 x 480, 85 KB</div>",
+        "<p><img src=a.jpg></p><p>Step 3: Open the settings</p>",
+        "<p><img src=a.jpg></p><p>It did not last long.</p>",
         "<p><img src=a.jpg align=left>" + PROSE[3:],
         "<p><a href=a.jpg>Download the full size version</a></p>",
     ],
@@ -122,6 +134,18 @@ def test_a_picture_in_a_gallery_prefers_its_own_caption():
 def test_a_bare_picture_does_not_take_its_neighbours_caption():
     body = f"<figure><img src=a.jpg></figure><figure><img src=b.jpg><figcaption>{B}</figcaption></figure>"
     assert captions(body) == {"a": None, "b": B}
+
+
+def test_a_figure_with_its_own_caption_leaves_the_next_line_to_the_next_picture():
+    own = f"{A}, seen from the end of the pier"
+    figure = f"<figure><img src=a.jpg><figcaption>{own}</figcaption></figure>"
+    assert captions(f"{figure}<p class=caption>{B}</p><img src=b.jpg>") == {"a": own, "b": B}
+
+
+def test_one_page_gives_the_same_pictures_twice():
+    html = article(f"<figure><img src=a.jpg><figcaption>{A}</figcaption></figure>")
+    assert pictures(html) == pictures(html)
+    assert pictures(html)["a"].captured_at is None
 
 
 def test_teasers_avatars_and_adverts_are_told_from_content():

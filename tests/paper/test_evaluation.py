@@ -91,6 +91,7 @@ def test_gold_as_windows_saves_it(data, encoding):
     [
         ('{"url": ', "each line must be one JSON object"),
         (json.dumps(PAGE | {"file": "gone.html"}), "gone.html is not there"),
+        (json.dumps(PAGE | {"file": "long" * 100}), "is not there"),
         (json.dumps(PAGE | {"url": "page"}), "not an http"),
         (json.dumps(PAGE | {"images": [{"urls": ["a.jpg"], "text": "x"}]}), "images.0.caption"),
     ],

@@ -11,12 +11,19 @@ NUMBERED = re.compile(
 )
 """Opens a numbered caption."""
 
+PRESENTING = re.compile(
+    r"[(\[]?(?:(?:above|below|top|oben|unten|ci-dess[ou]+s|arriba|abajo|sopra|boven)(?: \w+)?[:,)] ?\w"
+    r"|pictured|im bild|en la (?:foto|imagen)|sur la photo|nella foto|na (?:foto|zdjęciu|snímku)"
+    r"|op de foto|на (?:фото|снимке)|[图圖][为為]|写真は|사진은)",
+    re.I,
+)
+"""Opens a caption by saying which picture it is about."""
+
 POINTING = re.compile(
     r"\((?:[lrcm]|li|re|v\. ?l|left|right|cent|links|rechts|mitte|izq|der|à g|à d"
     r"|g\.|d\.|t\.[hv]|sol|sağ)[^()]{0,14}\)"
     r"|from (?:the )?left|left to right|von links|de gauche|de izquierda|da sinistra|v\.l\.n\.r|слева|справа"
-    r"|pictured|file (?:photo|image)|archivbild|symbol(?:bild|foto)|^[(\[]?(?:above"
-    r"|oben|ci-dessus|arriba|top)[:,]"
+    r"|pictured|file (?:photo|image)|archivbild|symbol(?:bild|foto)"
     r"|左から|[（(][左右][)）]|图为|圖為|资料图|왼쪽|오른쪽"
 )
 """Says where something is in the picture, or that this is one."""
@@ -33,11 +40,12 @@ ADDRESSING = frozenset(
 BYLINE = re.compile(
     r"(?:by|von|par|por|di|door|av|af|posted|published|updated|written|veröffentlicht|erstellt|publié|tags?"
     r"|read (?:more|also)|related|see also|lesen sie|auch interessant|lire aussi"
-    r"|filed under|chapter|kapitel|\(?to be continued)\b"
-    r"|.{0,24}\d[:h]\d\d\b|.{0,12}\d{1,4}[./-]\d\d?[./-]\d{2,4}.{0,12}$",
+    r"|filed under|chapter|kapitel|(?:step|schritt|étape|paso) \d+|\(?to be continued)\b"
+    r"|.{0,24}\d[:h]\d\d\b|.{0,12}\d{1,4}[./-]\d\d?[./-]\d{2,4}.{0,12}$"
+    r"|[^\W\d]+(?: [^\W\d]+)?: \W?\d.{0,20}$|.{0,30}\d ?(?:[km]b|px|pixels|min\w*)\b.{0,12}$",
     re.I,
 )
-"""Opens a byline, a date line or a pointer to another page."""
+"""Opens a byline, a date line, a line of data ("Run time: 30 minutes") or a pointer to another page."""
 
 ADVERT = (
     "advert",

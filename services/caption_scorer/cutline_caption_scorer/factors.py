@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from cutline_caption_scorer import cues
 from cutline_caption_scorer.candidates import Pairing
-from cutline_caption_scorer.paper.factors import caption_word_balance, depictable_share
-from cutline_caption_scorer.paper.words import name_in_words, words_of
+from cutline_caption_scorer.paper.factors import caption_word_balance
+from cutline_caption_scorer.paper.words import words_of
 from cutline_caption_scorer.reading import hints
 from cutline_caption_scorer.reading.boxes import common_ancestor
 from cutline_caption_scorer.reading.credits import is_name
@@ -17,9 +17,6 @@ Factor = Callable[[Pairing, Scene], float]
 
 _OPENING = 200
 """How much of a passage the wording factors read."""
-
-
-_name_in_words = lru_cache(maxsize=1)(name_in_words)
 
 
 @lru_cache(maxsize=64)
@@ -159,8 +156,21 @@ def set_apart(pair: Pairing, scene: Scene) -> float:
         3 * bool(passage.marks & hints.CAPTION)
         + 2 * bool(passage.marks & hints.EMPHASIS)
         + centred_with_picture(pair, scene)
-        + 2 * bool(cues.NUMBERED.match(passage.text))
+        + (pair.side > 0 and passage.credit is not None)
+        + 2 * bool(cues.NUMBERED.match(passage.text) or cues.PRESENTING.match(passage.text))
     )
+
+
+def label_below(pair: Pairing, scene: Scene) -> float:
+    """A phrase right under the picture that is neither a sentence nor the heading of what follows."""
+    passage, level = pair.passage, heading_level(pair, scene)
+    if pair.rank or pair.side < 0 or passage.linked > 0.9 or not 12 < passage.size < PROSE or level > 3:
+        return 0
+    if cues.BYLINE.match(passage.text) or pair.skipped:
+        return 0
+    if level:
+        return level < 3 or passage.text.isupper()
+    return 2 * (not ending(pair, scene) and not passage.marks & (hints.STRONG | hints.LIST | hints.META))
 
 
 def centred_with_picture(pair: Pairing, _: Scene) -> float:
@@ -195,7 +205,9 @@ def sentences(pair: Pairing, _: Scene) -> float:
 
 def caption_wording(pair: Pairing, _: Scene) -> float:
     text = pair.passage.text[:_OPENING]
-    return 2 if cues.NUMBERED.match(text) else cues.POINTING.search(text.lower()) is not None
+    if cues.NUMBERED.match(text) or cues.PRESENTING.match(text):
+        return 2
+    return cues.POINTING.search(text.lower()) is not None
 
 
 def addresses_reader(pair: Pairing, _: Scene) -> float:
@@ -205,11 +217,6 @@ def addresses_reader(pair: Pairing, _: Scene) -> float:
 def letter_share(pair: Pairing, _: Scene) -> float:
     opening = pair.passage.text[:30]
     return 1 - sum(map(str.isdigit, opening)) / len(opening)
-
-
-def shares_file_name(pair: Pairing, _: Scene) -> float:
-    """Without the paper's search for abbreviations, which costs more than it tells."""
-    return _agreement(pair.passage.text, _name_in_words(pair.spot.image.versions[0].url))
 
 
 def _named(*factors: Factor) -> dict[str, Factor]:
@@ -236,12 +243,13 @@ FACTORS: dict[str, Factor] = {
     "alone_with_picture": alone_with_picture,
     "wrapper_is_table": lambda pair, _: pair.wrapper.tag in ("td", "tr", "tbody", "table", "dl"),
     "picture_floats": lambda pair, _: any(box.hints & hints.FLOATED for box in pair.spot.lineage[:2]),
-    "picture_is_background": lambda pair, _: pair.wrapper is pair.spot.box,
     "lines": lambda pair, _: pair.passage.lines,
     **_named(levels_up, levels_down, wrapper_text, wrapper_named, in_pictures_block, centred_with_picture),
     **_named(nearer_than_other_picture, touches_other_picture, nearer_than_other_text, rival_is_named),
     # How the page sets it, and its other pictures' text
-    **_named(set_apart, heading_level, styled_as_prose, unlike_next_text, shorter_than_next_text),
+    **_named(
+        set_apart, label_below, heading_level, styled_as_prose, unlike_next_text, shorter_than_next_text
+    ),
     **_named(side_habit, style_habit, album_line),
     # What its markup calls it
     "named_as_caption": _marked(hints.CAPTION),
@@ -256,12 +264,10 @@ FACTORS: dict[str, Factor] = {
     "bold": _marked(hints.STRONG),
     "link_share": lambda pair, _: pair.passage.linked,
     # What it says
-    **_named(ending, sentences, caption_wording, addresses_reader, letter_share, shares_file_name),
+    **_named(ending, sentences, caption_wording, addresses_reader, letter_share),
     "length": lambda pair, _: pair.passage.size,
     "has_credit": lambda pair, _: pair.credit is not None,
     "caption_words": lambda pair, _: caption_word_balance(_words(pair.passage.text)),
-    "depictability": lambda pair, _: depictable_share(_words(pair.passage.text)[:8]),
-    "starts_in_lower_case": lambda pair, _: pair.passage.text[0].islower(),
     "only_names": lambda pair, _: is_name(pair.passage.text) + 2 * ("/" in pair.passage.text[:40]),
     "reads_as_byline": lambda pair, _: cues.BYLINE.match(pair.passage.text) is not None,
     "repeats": lambda pair, scene: scene.repeats[pair.passage.text],

@@ -58,5 +58,7 @@ def _link_title(image: PageImage) -> str | None:
 
 
 def _name_words(url: str) -> str:
-    name = _WORD_BREAK.sub(" ", _HASH.sub(" ", file_name(url)[:200]))
+    name = _HASH.sub(" ", file_name(url)[:200])
+    if not name.islower():
+        name = _WORD_BREAK.sub(" ", name)
     return " ".join([word for word in _NAME_WORD.findall(name) if word.lower() not in _SAYS_NOTHING])

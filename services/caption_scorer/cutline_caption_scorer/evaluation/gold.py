@@ -1,6 +1,7 @@
 """Reads `gold.jsonl`: one page a line, with the right caption for each of its pictures."""
 
 import gzip
+import os
 import zlib
 from pathlib import Path
 from typing import Annotated
@@ -69,7 +70,7 @@ def _page(line: str, path: Path, number: int) -> GoldPage:
     if resolve(page.url, "") is None:
         raise InputError(f"{where}: url: {page.url!r} is not an http, https or file URL")
     file = path.parent / page.file
-    if not file.is_file():
+    if not os.path.isfile(file):  # noqa: PTH113 - Path.is_file raises for a name that is too long.
         raise InputError(f"{where}: file: {file} is not there")
     return page.model_copy(
         update={

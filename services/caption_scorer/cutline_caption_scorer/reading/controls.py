@@ -21,7 +21,8 @@ _WHOLE = re.compile(
     |(?:{_NOUN}\ )?{_COUNTER.replace(" ", "[ ]")}|\d{{1,3}}\ (?:photos|pictures|images|bilder|fotos)
     |(?:previous|prev|next)(?:\ {_NOUN})?|more|less|share|tweet|pin\ it|print|caption|image\ caption
     |opens\ (?:in\ )?(?:a\ )?new\ (?:tab|window)|(?:buy|purchase|order)\ (?:\w+\ )?(?:{_NOUN}|rights|prints?)
-    |advertisement|anzeige|werbung|publicité|publicidad|pubblicità|reklama|annonse|pr|ad|loading
+    |(?:(?:story|article)\ continues\ (?:below|after)\ (?:this\ )?)?advertisement
+    |anzeige|werbung|publicité|publicidad|pubblicità|reklama|annonse|pr|ad|loading
     |mehr(?:\ anzeigen|\ lesen)?|weniger|weiterlesen|schließen|teilen|zurück|weiter
     |vis\ mer|visa\ mer|lees\ meer
     |voir\ plus|lire\ la\ suite|fermer|ver\ más|leer\ más|suivant|précédent|pg\ \d+|\d\d?:\d\d
@@ -37,7 +38,7 @@ _LABEL = re.compile(
     re.I,
 )
 _LAST_ASIDE = re.compile(r"(?:[(\[]|(?<=[.!?] ))([^.()\[\]]{5,60})[.!)\]]*$")
-_ASKS_FOR_CLICK = re.compile(rf"^(?:\w+ ){{0,2}}(?:{_CLICK})\b")
+_ASKS_FOR_CLICK = re.compile(rf"(?:\w+ ){{0,2}}(?:{_CLICK})\b")
 _OF_VIEWING = re.compile(rf"{_ENLARGE}|größer|\b{_NOUN}\b")
 _PROMPT = re.compile(rf"{_CLICK}|{_ENLARGE}")
 
@@ -47,7 +48,7 @@ def is_control(text: str) -> bool:
         return False
     bare = text.strip(_EDGES).lower()
     return not bare or bool(
-        _WHOLE.fullmatch(bare) or (_ASKS_FOR_CLICK.search(bare) and _OF_VIEWING.search(bare))
+        _WHOLE.fullmatch(bare) or (_ASKS_FOR_CLICK.match(bare) and _OF_VIEWING.search(bare))
     )
 
 
@@ -56,6 +57,6 @@ def without_controls(text: str) -> str:
     if label := _LABEL.match(text):
         text = text[label.end() :]
     aside = _LAST_ASIDE.search(text, max(0, len(text) - 64))
-    if aside and is_control(aside[1]) and _PROMPT.search(aside[1].lower()):
+    if aside and _PROMPT.search(aside[1].lower()) and is_control(aside[1]):
         return text[: aside.start()].rstrip()
     return text

@@ -55,6 +55,7 @@ _AGENCY = re.compile(
     r"|Xinhua|Kyodo|Yonhap|Europa Press"
     r"|[Pp]icture[ -][Aa]lliance|Supplied|Handout|Archiv|[Pp]rivat|CC[ -]BY|CC0|[Pp]ublic [Dd]omain)\b"
     r"|연합뉴스|뉴시스|뉴스1|게티이미지|共同|時事|ロイター|ＡＰ|ＡＦＰ|新华社|中新社|中央社|路透|视觉中国"
+    r"|ТАСС|РИА Новости|УНІАН|رويترز|غيتي|الأناضول|أ ف ب"
 )
 _SMALL_WORDS = frozenset(
     """
@@ -91,6 +92,8 @@ _LAST_BREAK = re.compile(
     r"(?<=[^\s.]{3}[.!?] )|(?<=\.[A-Z]\. )|(?<=[\d)다][.!?] )|(?<=। )|(?<=[。！？])"
     r"| [|/—–] |＝|(?<=[.!?][\"”»“] )"
 )
+_MAY_BREAK = re.compile(r"[.!?।|/—–\"”»“。！？＝]")
+"""Far quicker than `_LAST_BREAK`, which it tells where to begin."""
 _FORMALITY = re.compile(r"(?:撮影|摄|攝| 기자|[.,]? ?all rights reserved\.?|^tous droits réservés)$", re.I)
 _TAIL = 240
 """A credit lies within so many characters of a caption's end."""
@@ -103,19 +106,20 @@ def is_name(text: str) -> bool:
     words = _WORD.findall(text)
     if not any(word[0].isupper() for word in words):
         return 0 < len(words) <= 4 and (len(text) <= 24 or _AGENCY.search(text) is not None)
-    plain = sum(word.islower() and "." not in word[:-1] and word not in _SMALL_WORDS for word in words)
+    plain = sum("." not in word[:-1] for word in words if word.islower() and word not in _SMALL_WORDS)
     return len(words) <= 14 and plain <= len(words) // 6
 
 
 def looks_like_credit(text: str) -> bool:
     """A name with the marks of a credit, though with no label."""
-    marked = "/" in text or _FOR_A_PAPER.match(text) or _AGENCY.search(text) or _BY_SUFFIX.search(text)
-    return bool(marked) and is_name(text)
+    return is_name(text) and bool(
+        "/" in text or _FOR_A_PAPER.match(text) or _AGENCY.search(text) or _BY_SUFFIX.search(text[-6:])
+    )
 
 
 def is_credit(text: str) -> bool:
     """Enough of a credit to be one with no caption before it."""
-    if len(text) > 120 or not (_AGENCY.search(text) or _BY_SUFFIX.search(text)) or not is_name(text):
+    if not is_name(text) or not (_AGENCY.search(text) or _BY_SUFFIX.search(text[-6:])):
         return False
     bare = _AGENCY.sub("", text).strip(" ()[].")
     return any(mark in text for mark in ("/", " via ", "CC", ".com")) or bare in (
@@ -224,8 +228,8 @@ def _unlabelled(text: str, start: int) -> tuple[str, str | None]:
         marked = looks_like_credit(inside) and (after_sentence or "/" not in inside or " " in inside)
         if is_credit(inside) or marked or (caption and after_sentence and is_name(inside)):
             return caption, tidy_credit(inside)
-    if text[-1:] not in "!?。":
-        for cut in _LAST_BREAK.finditer(text, max(start, len(text) - 110)):
+    if text[-1:] not in "!?。" and (first := _MAY_BREAK.search(text, max(0, len(text) - 112))):
+        for cut in _LAST_BREAK.finditer(text, max(first.start() - 1, len(text) - 110)):
             rest = text[cut.end() :]
             label, _, name = rest.partition(" ")
             if label.lower() in _AMBIGUOUS and " " in name and name[0].isupper() and is_name(name):

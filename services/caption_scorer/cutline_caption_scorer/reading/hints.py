@@ -61,6 +61,7 @@ _KNOWN = re.compile("|".join(_WORDS.values()))
 _WORD = re.compile(r"[A-Z]?[a-z]{2,30}")
 _FOR_SCREEN_READERS = re.compile(r"sr-only|visually-?hidden|screen-?reader|a11y-hidden|show-for-sr", re.I)
 _DENIAL = re.compile(r"(?:.*[-_])?(?:has|no|with|without)[-_]?(?:caption|\w*credit)", re.I)
+_SMALL_TYPE = re.compile(r"font-size:(?:(?:xx?-)?small|(?:[89]|1[01])px|[6-9](?:\.\d)?pt|0?\.[6-8]|[6-8]\d%)")
 _MOST_NAMES = 12
 
 OF_TAG = {
@@ -94,7 +95,8 @@ def _of_word(word: str) -> int:
 @lru_cache(maxsize=16384)
 def _of_name(name: str) -> int:
     hints = 0
-    for word in _WORD.findall(name):
+    # A theme's `widget` stands in a sidebar, but a page builder calls every block `builder-widget`.
+    for word in _WORD.findall(name.replace("-widget", "")):
         hints |= _of_word(word)
     if hints & (CAPTION | CREDIT) and _DENIAL.match(name):
         hints &= ~(CAPTION | CREDIT)
@@ -117,6 +119,6 @@ def of_style(style: str) -> int:
         HIDDEN * ("display:none" in style or "visibility:hidden" in style)
         | UNSEEN * ("clip:rect(0" in style or "clip:rect(1px" in style)
         | CENTRED * ("text-align:center" in style)
-        | EMPHASIS * ("italic" in style or "font-size:small" in style or "font-size:x-small" in style)
+        | EMPHASIS * ("italic" in style or _SMALL_TYPE.search(style) is not None)
         | FLOATED * ("float:left" in style or "float:right" in style)
     )

@@ -41,7 +41,7 @@ def _is_text(element: _Element) -> bool:
     return isinstance(element.tag, str) and element.tag not in _NOT_TEXT
 
 
-def _forward(element: _Element, within: _Element | None = None) -> Iterator[Step]:
+def _forward(element: _Element, within: _Element | None) -> Iterator[Step]:
     """Every text and tail from the start of `element` on, in page order."""
     while True:
         readable = _is_text(element)
@@ -63,7 +63,7 @@ def _forward(element: _Element, within: _Element | None = None) -> Iterator[Step
             element = parent
 
 
-def _backward(element: _Element) -> Iterator[Step]:
+def _backward(element: _Element, within: _Element | None) -> Iterator[Step]:
     """Every text and tail before `element`, nearest first."""
     while True:
         previous = element.getprevious()
@@ -73,6 +73,8 @@ def _backward(element: _Element) -> Iterator[Step]:
                 return
             element = parent
             yield element, False, element.text
+            if element is within:
+                return
             continue
         element = previous
         yield element, True, element.tail
@@ -87,13 +89,15 @@ class Reader:
         self._boxes = boxes
         self._pictures = pictures
 
-    def after(self, picture: _Element, reach: Reach) -> tuple[list[Line], bool]:
+    def after(self, picture: _Element, reach: Reach, within: _Element | None) -> tuple[list[Line], bool]:
         """The lines that follow, and whether they run all the way to the next picture."""
-        return self._read(_forward(picture), reach, own=picture)
+        return self._read(_forward(picture, within), reach, within, own=picture)
 
-    def before(self, picture: _Element, reach: Reach, until: Node | None) -> tuple[list[Line], bool]:
+    def before(
+        self, picture: _Element, reach: Reach, within: _Element | None, until: Node | None
+    ) -> tuple[list[Line], bool]:
         """The lines between `until` and the picture, in page order, and whether that is all of them."""
-        lines, whole = self._read(_backward(picture), reach, until=until)
+        lines, whole = self._read(_backward(picture, within), reach, within, until=until)
         lines.reverse()
         breaks = 2
         for line in lines:
@@ -102,10 +106,15 @@ class Reader:
         return lines, whole
 
     def within(self, element: _Element) -> list[Line]:
-        return self._read(_forward(element, within=element), Reach(_MOST_LINES, 2000))[0]
+        return self._read(_forward(element, element), Reach(_MOST_LINES, 2000), element)[0]
 
     def _read(
-        self, steps: Iterable[Step], reach: Reach, own: _Element | None = None, until: Node | None = None
+        self,
+        steps: Iterable[Step],
+        reach: Reach,
+        within: _Element | None,
+        own: _Element | None = None,
+        until: Node | None = None,
     ) -> tuple[list[Line], bool]:
         boxes, pictures = self._boxes, self._pictures
         lines: list[Line] = []
@@ -113,10 +122,10 @@ class Reader:
         breaks, (room, characters) = 0, reach
         for element, is_tail, text in steps:
             if until and until[0] is element and until[1] == is_tail:
-                break
+                return lines, True
             if not is_tail:
                 if element in pictures and element is not own:
-                    break
+                    return lines, True
                 if element.tag in ("br", "hr"):
                     breaks += 1 if element.tag == "br" else 2
             if not text:
@@ -141,4 +150,4 @@ class Reader:
             line.pieces.append((text, box))
             line.end = element, is_tail
             characters -= len(text.strip())
-        return lines, True
+        return lines, within is None

@@ -144,7 +144,10 @@ def _clean(line: Line) -> Passage | None:
         return None
     if len(text) > (LONGEST if box.caption or line.block.pictures or marks else _LONGEST_PLAIN):
         return Passage(text[: LONGEST + 1], None, box, marks, linked, line.breaks)
-    text, labelled = split_credit(without_controls(text))
+    bare = without_controls(text)
+    if not text.startswith(bare):  # It opened with "Caption:" or an arrow that points at the picture.
+        marks |= hints.CAPTION
+    text, labelled = split_credit(bare)
     if (
         text
         and _is_named_credit(text, line.block, marks)
@@ -167,7 +170,7 @@ def _is_named_credit(text: str, block: Box, marks: int) -> bool:
         marks & hints.BYLINE and block.caption
     )
     bracketed = block.caption and text[0] == "(" and text[-1] == ")" and not any(map(str.isdigit, text))
-    return bool(named or bracketed) and is_name(text)
+    return bool(named and " courtesy " in text) or (bool(named or bracketed) and is_name(text))
 
 
 def _is_button(text: str, box: Box, line: Line) -> bool:
@@ -187,17 +190,18 @@ def _without_signature(pieces: list[Piece], line: Line) -> tuple[list[Piece], st
     if end < 2 or (box := pieces[end - 1][1]) is line.block or len(pieces[end - 1][0]) > 200:
         return pieces, None
     name, before = " ".join(pieces[end - 1][0].split()), _join(pieces[: end - 1])
-    if not before or before.endswith((":", "©", "(", "redit...")) or split_credit(before)[1]:
+    if not before or before.endswith((":", "©", "(", "redit...")):
         return pieces, None
     rest, credit = split_credit(name)
-    if credit and not rest:
-        return pieces[: end - 1], credit
-    closed = before.rstrip(" |/—–-").endswith(_ENDS) and len(before) > 15 and not name.endswith(_ENDS)
-    named = box.marks & ~line.block.marks & hints.BYLINE and line.block.caption
-    signed = is_name(name) and (name[0] in "/|" or (not box.link and (closed or looks_like_credit(name))))
-    if signed or (named and (closed or (is_name(name) and box.tag != "cite"))):
-        return pieces[: end - 1], tidy_credit(name)
-    return pieces, None
+    if rest or not credit:
+        closed = before.rstrip(" |/—–-").endswith(_ENDS) and len(before) > 15 and not name.endswith(_ENDS)
+        named = box.marks & ~line.block.marks & hints.BYLINE and line.block.caption
+        signed = is_name(name) and (name[0] in "/|" or (not box.link and (closed or looks_like_credit(name))))
+        if not (signed or (named and (closed or (is_name(name) and box.tag != "cite")))):
+            return pieces, None
+        credit = tidy_credit(name)
+    # Where a label has opened the credit already, the span is only its end.
+    return (pieces, None) if split_credit(before)[1] else (pieces[: end - 1], credit)
 
 
 def _join(pieces: Sequence[Piece]) -> str:

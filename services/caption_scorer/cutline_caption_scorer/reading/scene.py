@@ -8,15 +8,18 @@ from itertools import islice
 
 from cutline_caption_scorer.reading import hints
 from cutline_caption_scorer.reading.boxes import Box, Boxes
+from cutline_caption_scorer.reading.credits import is_name
 from cutline_caption_scorer.reading.lines import Line, Reach, Reader
 from cutline_caption_scorer.reading.passages import LONGEST, Passage, passages
 from cutline_common.page import Element, Page, PageImage
+from cutline_common.page.markup import text_of
 from cutline_common.urls import site_of
 
 REACH = 3
 NEAR = Reach(lines=REACH, characters=240)
 PROSE = 220
 """A passage longer than this, outside any caption, shows how the page sets its running text."""
+_LONGEST_BUTTON = 40
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
@@ -82,7 +85,7 @@ class Scene:
             spot.previous = previous
             spot.place = previous.place + 1 if previous else 1
             if in_wanted_run or spot in wanted:
-                self._read_gap(previous, spot, reach)
+                self._read_gap(previous, spot, reach, (in_wanted_run, spot in wanted))
             if previous and spot.meets_previous and not spot.before:
                 spot.run = previous.run
             else:
@@ -92,7 +95,7 @@ class Scene:
             spot.run.append(spot)
             previous = spot
         if in_wanted_run:
-            self._read_gap(previous, None, reach)
+            self._read_gap(previous, None, reach, (True, False))
 
     def opening_of(self, element: Element) -> str:
         """Its first words, for a heading that many pictures may stand under."""
@@ -101,14 +104,18 @@ class Scene:
             self._openings[element] = " ".join(text[:LONGEST].split())
         return self._openings[element]
 
-    def _read_gap(self, first: Spot | None, second: Spot | None, reach: Reach) -> None:
-        opening, whole = self._reader.after(first.box.element, reach) if first else ([], False)
+    def _read_gap(
+        self, first: Spot | None, second: Spot | None, reach: Reach, sides: tuple[bool, bool]
+    ) -> None:
+        """`sides` says whether to read from the first picture, and from the second."""
+        opening: list[Line] = []
         closing: list[Line] = []
-        if second and not whole:
-            until = opening[-1].end if opening else None
-            closing, whole = self._reader.before(
-                second.box.element, Reach(reach.lines - 1, reach.characters), until
-            )
+        whole = False
+        if first and sides[0]:
+            opening, whole = self._reader.after(first.box.element, reach, _bounds(first, reach))
+        if second and sides[1] and not whole:
+            until, back = opening[-1].end if opening else None, Reach(reach.lines - 1, reach.characters)
+            closing, whole = self._reader.before(second.box.element, back, _bounds(second, reach), until)
         head = passages(opening + closing if whole else opening)
         tail = head if whole else passages(closing)
         place = first.place if first else 0
@@ -151,19 +158,24 @@ class Scene:
         )
 
     @cached_property
+    def _outline(self) -> list[Element]:
+        """The headings and pictures in page order, from one walk of the tree."""
+        return list(self.page.root.iter(*_HEADINGS, *{spot.box.tag for spot in self.spots}))
+
+    @cached_property
     def headline(self) -> Box | None:
         """The `h1` that agrees best with the page's title."""
         title = set((self.page.title or "").split())
-        firsts = zip(self.page.root.iter("h1"), range(8), strict=False)
+        firsts = zip((each for each in self._outline if each.tag == "h1"), range(8), strict=False)
         ranked = [(len(title.intersection("".join(h1.itertext()).split())), -n, h1) for h1, n in firsts]
         return self.boxes[max(ranked)[2]] if ranked else None
 
     @cached_property
     def headings(self) -> dict[Element, Element]:
         """The last heading before each picture that has one."""
-        pictures = {spot.box.element: spot.box.tag for spot in self.spots}
+        pictures = {spot.box.element for spot in self.spots}
         found, last = {}, None
-        for element in self.page.root.iter(*_HEADINGS, *set(pictures.values())):
+        for element in self._outline:
             if element in pictures and last is not None:
                 found[element] = last
             if element.tag in _HEADINGS:
@@ -173,6 +185,17 @@ class Scene:
     @cached_property
     def identified(self) -> dict[str, Element]:
         return {name: each for each in self.page.root.iter("*") if (name := each.get("id"))}
+
+
+def _bounds(spot: Spot, reach: Reach) -> Element | None:
+    """A figure of one picture that has a caption of its own. Nothing outside it is worth reading."""
+    figure = next((box for box in spot.lineage if box.tag == "figure"), None)
+    if reach is not NEAR or not figure or figure.pictures > 1:
+        return None
+    caption = next(figure.element.iter("figcaption"), None)
+    text = "" if caption is None else text_of(caption) or ""
+    # A mere credit or button there may leave the caption to the text that follows the figure.
+    return figure.element if len(text) > _LONGEST_BUTTON and not is_name(text) else None
 
 
 def _spot(image: PageImage, box: Box) -> Spot:
