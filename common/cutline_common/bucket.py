@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import botocore.session  # type: ignore[import-untyped]
+import botocore.session
 from botocore import exceptions
-from botocore.config import Config  # type: ignore[import-untyped]
+from botocore.config import Config
 
 from cutline_common.errors import StoreError, UnavailableError
 
