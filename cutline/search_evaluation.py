@@ -9,17 +9,17 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from cutline_common.blobs import digest
 from cutline_common.errors import InputError
 from cutline_common.index import PictureIndex, open_index, page_id
 from cutline_common.index.document import MAX_TEXT
 from cutline_common.index.records import Search
+from cutline_common.json_lines import read_records
 from cutline_common.messages import AssignedPage, AssignedPicture, FetchedPage
 from cutline_common.page import read_page
 from cutline_common.picture import Caption, Picture, Record
-from cutline_common.tables import read_text
 
 DEPTH = 10
 
@@ -53,23 +53,16 @@ class Answer(NamedTuple):
 
 
 def read_questions(path: Path) -> list[Question]:
-    # Not splitlines(): JSON lets U+2028 stand raw inside a string.
-    lines = enumerate(read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1)
-    questions = [_question(line, path, f"{path}, line {number}") for number, line in lines if line.strip()]
+    questions = [_question(line, path, where) for line, where in read_records(path, _Line)]
     if not questions:
         raise InputError(f"{path} has no queries")
     return questions
 
 
-def _question(text: str, path: Path, where: str) -> Question:
+def _question(line: _Line, path: Path, where: str) -> Question:
     try:
-        line = _Line.model_validate_json(text)
         named = [(name, path.parent / name.strip()) for name in line.relevant]
         return Question(line.query, {unquote(n) if "://" in n else digest(f.read_bytes()) for n, f in named})
-    except ValidationError as error:
-        first = error.errors()[0]
-        field = ".".join(map(str, first["loc"])) or "each line must be one JSON object"
-        raise InputError(f"{where}: {field}: {first['msg'].replace('line 1 column', 'column')}") from error
     except (OSError, ValueError) as error:
         raise InputError(f"{where}: cannot read a relevant file: {error}") from error
 

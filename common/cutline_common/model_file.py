@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -10,7 +11,7 @@ from typing import Any, Literal, Self
 from pydantic import ValidationError
 
 from cutline_common.errors import ModelError
-from cutline_common.picture import Record
+from cutline_common.picture import Record, first_fault
 
 BUILT_IN = ("default", "paper")
 
@@ -31,23 +32,31 @@ class ModelFile(Record):
     @classmethod
     def read(cls, path: Path, kind: str, known_factors: Iterable[str]) -> Self:
         content = _read_json(path)
-        if content["kind"] != kind:
-            raise ModelError(f"{path} is a model for {content['kind']!r}, but one for {kind!r} is needed")
+        check_kind(path, content["kind"], kind)
         try:
             model = cls.model_validate(content)
         except ValidationError as error:
-            first = error.errors()[0]
-            raise ModelError(
-                f"{path} is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}"
-            ) from error
+            raise ModelError(f"{path} is damaged: {first_fault(error)}") from error
         if unknown := set(model.factors).difference(known_factors):
             raise ModelError(f"{path} needs factors that Cutline lacks: {', '.join(sorted(unknown))}")
         return model
 
     def write(self, path: Path) -> None:
-        draft = path.with_name(f".{path.name}.draft")
-        draft.write_text(self.model_dump_json() + "\n", encoding="utf-8")
-        draft.replace(path)
+        with replacing(path) as draft:
+            draft.write_text(self.model_dump_json() + "\n", encoding="utf-8")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write to, which takes the place of `path` once it is whole."""
+    draft = path.with_name(f".{path.name}.draft")
+    yield draft
+    draft.replace(path)
+
+
+def check_kind(path: Path, found: str, needed: str) -> None:
+    if found != needed:
+        raise ModelError(f"{path} is a model for {found!r}, but one for {needed!r} is needed")
 
 
 def kind_of(path: Path) -> str:

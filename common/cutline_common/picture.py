@@ -28,6 +28,12 @@ def checked(record: type[R], **fields: Any) -> R:
         raise InputError(f"{first['loc'][0]}: {first['msg']}") from error
 
 
+def first_fault(error: ValidationError, whole: str = "") -> str:
+    """`field: what is wrong`, with `whole` for the field where the fault lies in no one of them."""
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc'])) or whole}: {first['msg']}"
+
+
 class Caption(Record):
     text: str
     kind: str

@@ -17,7 +17,8 @@ from cutline_annotator.methods import USUAL_WEIGHTS, Method
 from cutline_annotator.mixtures import Gaussians
 from cutline_annotator.ridge import Ridge
 from cutline_common.errors import ModelError
-from cutline_common.model_file import ModelFile, kind_of
+from cutline_common.model_file import ModelFile, check_kind, kind_of, replacing
+from cutline_common.picture import first_fault
 
 MAX_BYTES = 2_000_000_000
 Arrays = dict[str, NDArray[Any]]
@@ -48,15 +49,12 @@ def digest(evidence: Evidence) -> str:
 
 def write(path: Path, header: Header, evidence: Evidence) -> None:
     text = np.frombuffer(header.model_dump_json().encode(), dtype=np.uint8)
-    draft = path.with_name(f".{path.name}.draft")
-    with draft.open("wb") as file:
+    with replacing(path) as draft, draft.open("wb") as file:
         np.savez(file, allow_pickle=False, header=text, **_flattened(evidence))
-    draft.replace(path)
 
 
 def read(path: Path) -> tuple[Header, Evidence]:
-    if (kind := kind_of(path)) != "keywords":
-        raise ModelError(f"{path} is a model for {kind!r}, but one for 'keywords' is needed")
+    check_kind(path, kind_of(path), "keywords")
     try:
         arrays = _arrays(path)
         header = Header.model_validate_json(arrays["header"].tobytes())
@@ -64,8 +62,7 @@ def read(path: Path) -> tuple[Header, Evidence]:
     except KeyError as error:
         raise ModelError(f"{path} is damaged, or not a keyword model: it has no {error.args[0]}") from error
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = f"{'.'.join(map(str, first['loc'])) or 'header'}: {first['msg']}"
+        cause = first_fault(error, whole="header")
         raise ModelError(f"{path} is damaged, or from another version of Cutline: {cause}") from error
     except _DAMAGE as error:
         raise ModelError(f"{path} is damaged, or not a keyword model: {error}") from error

@@ -6,13 +6,13 @@ import zlib
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, ConfigDict, Field
 
 from cutline_common.errors import InputError, RefusedError
+from cutline_common.json_lines import read_records
 from cutline_common.page import Page, decode_html, read_page
 from cutline_common.page.markup import MAX_BYTES
 from cutline_common.picture import Record
-from cutline_common.tables import read_text
 from cutline_common.urls import resolve, site_of
 
 Text = Annotated[str | None, AfterValidator(lambda text: text if text and text.strip() else None)]
@@ -51,22 +51,13 @@ class GoldPage(Record):
 def read_gold(path: Path) -> list[GoldPage]:
     """`path` is the label file, or a folder that holds `gold.jsonl`."""
     path = path / "gold.jsonl" if path.is_dir() else path
-    # Not splitlines(): JSON lets U+2028 stand raw inside a string.
-    lines = read_text(path).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    pages = [_page(line.strip(), path, number) for number, line in enumerate(lines, 1) if line.strip()]
+    pages = [_located(page, path, where) for page, where in read_records(path, GoldPage)]
     if not any(page.images for page in pages):
         raise InputError(f"{path} lists no images")
     return pages
 
 
-def _page(line: str, path: Path, number: int) -> GoldPage:
-    where = f"{path}, line {number}"
-    try:
-        page = GoldPage.model_validate_json(line)
-    except ValidationError as error:
-        first = error.errors()[0]
-        field = ".".join(map(str, first["loc"])) or "each line must be one JSON object"
-        raise InputError(f"{where}: {field}: {first['msg'].replace('line 1 column', 'column')}") from error
+def _located(page: GoldPage, path: Path, where: str) -> GoldPage:
     if resolve(page.url, "") is None:
         raise InputError(f"{where}: url: {page.url!r} is not an http, https or file URL")
     file = path.parent / page.file
