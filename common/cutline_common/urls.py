@@ -5,8 +5,11 @@ from urllib.parse import unquote
 
 from ada_url import URL, join_url
 
-_WEB = ("http://", "https://")
 _PATH = re.compile(r"(?:[^:/?#]+://[^/?#]*)?([^?#]*)")
+
+
+def is_web(address: str) -> bool:
+    return address.startswith(("http://", "https://"))
 
 
 def resolve(base: str, reference: str) -> str | None:
@@ -15,7 +18,7 @@ def resolve(base: str, reference: str) -> str | None:
         url = join_url(base, reference).partition("#")[0]
     except ValueError:
         return None
-    if url.startswith(_WEB):
+    if is_web(url):
         return url
     if url.startswith("file:") and base.startswith("file:"):
         # A saved page's `//cdn.example/x.jpg` means the web, and never a network share.

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from PIL import Image
@@ -13,6 +12,7 @@ from PIL import Image
 from cutline_annotator.bags import Bag
 from cutline_annotator.methods import Method, describe
 from cutline_annotator.networks import BATCH
+from cutline_common.batches import batched
 from cutline_common.errors import InputError, RefusedError
 from cutline_common.imaging import decode, read_file
 from cutline_common.tables import Row, read_columns, read_rows
@@ -89,8 +89,7 @@ def vocabulary_of(examples: Iterable[Example | Labelled]) -> list[str]:
 def described(method: Method, examples: Iterable[Example], report: Report) -> list[Labelled]:
     """Look at each picture that can be read. Only a batch of them is in memory at a time."""
     pictures: list[Labelled] = []
-    loaded = _loaded(examples, report)
-    while batch := list(islice(loaded, BATCH)):
+    for batch in batched(_loaded(examples, report), BATCH):
         bags = describe(method, [image for _, image in batch])
         pictures += [
             Labelled(bag, each.words, each.group) for (each, _), bag in zip(batch, bags, strict=True)

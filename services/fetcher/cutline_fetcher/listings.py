@@ -1,8 +1,8 @@
 """From a sitemap or list to the tasks that it calls for, a batch at a time."""
 
 from collections.abc import Iterator
-from itertools import islice
 
+from cutline_common.batches import batched
 from cutline_common.errors import RefusedError
 from cutline_common.messages import Drop, Fetched, Task
 from cutline_fetcher.context import Context
@@ -23,7 +23,7 @@ def expand(context: Context, task: Task, trail: Trail, kind: Kind, data: bytes) 
     drops: list[Drop] = []
     entries = _until_damage(sitemap_entries(data) if kind == "sitemap" else list_entries(data), task, drops)
     addresses = 0
-    while batch := list(islice(entries, BATCH)):
+    for batch in batched(entries, BATCH):
         outcomes = [(entry, _outcome(context, task, trail, kind, entry)) for entry in batch]
         tasks = [(entry, each) for entry, each in outcomes if isinstance(each, Task)]
         if listed := {

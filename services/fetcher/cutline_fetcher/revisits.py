@@ -1,7 +1,6 @@
 """The last look at a source's known pages, which finds those that were deleted along with their links."""
 
-from itertools import islice
-
+from cutline_common.batches import batched
 from cutline_common.messages import Fetched, Task
 from cutline_fetcher.context import Context
 from cutline_fetcher.tasks import BATCH, REVISIT_PHASE, Trail, file_task, page_task
@@ -16,7 +15,7 @@ def revisit_known_pages(context: Context, task: Task) -> Fetched:
         for page in (context.index.pages(task.source) if context.index is not None else ())
         if page.capture is None and (job.depth is None or page.depth <= job.depth)
     )
-    while pages := list(islice(known, BATCH)):
+    for pages in batched(known, BATCH):
         # A host counts as named only if the user's own list names it in this job too.
         homes = context.notes.read([f"home:{origin_of(page.url)}" for page in pages])
         trails = (

@@ -6,8 +6,8 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from cutline_common.messages import Job, Task
-from cutline_common.urls import resolve
-from cutline_fetcher.tasks import Trail, chore, is_web, page_task, revisit
+from cutline_common.urls import is_web, resolve
+from cutline_fetcher.tasks import Trail, chore, page_task, revisit
 
 _BARE_ADDRESS = re.compile(
     r"(?P<host>(?P<local>localhost|\d+(\.\d+){3}|\[[\da-f:]+\])|([\w-]+\.)+(?P<ending>[^\W\d_][\w-]+))"

@@ -88,10 +88,6 @@ def revisit(source: str, kind: str = "page") -> Task:
     return chore("revisit", source, source, REVISIT_PHASE, kind)
 
 
-def is_web(address: str) -> bool:
-    return address.startswith(("http://", "https://"))
-
-
 def refusal(task: Task, error: RefusedError) -> Drop:
     named = task.url == task.source or (task.kind in ("page", "file") and Trail.of(task).named)
     return Drop(what="source" if named else "page", url=task.url, reason=error.reason, detail=error.detail)

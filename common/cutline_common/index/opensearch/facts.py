@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 
+from cutline_common.batches import batched
 from cutline_common.errors import UnavailableError
 from cutline_common.index.opensearch.cluster import Action, Cluster, Json
 from cutline_common.index.opensearch.mappings import facts_alias
@@ -31,7 +32,7 @@ class OpenSearchFacts:
 
     def get(self, kind: Kind, ids: Collection[str]) -> dict[str, Stored]:
         found = {}
-        for chunk in _chunks(list(ids)):
+        for chunk in batched(ids, _WINDOW):
             body = {"ids": [f"{kind}:{id}" for id in chunk]}
             reply = self._cluster.request(
                 "POST", f"/{self._alias}/_mget?_source=body", body, quick=kind == "meta"
@@ -86,7 +87,7 @@ class OpenSearchFacts:
 
     def count(self, kind: Kind, tags: Collection[str], limit: int) -> dict[str, int]:
         counts = {}
-        for chunk in _chunks([f"{kind}:{tag}" for tag in tags]):
+        for chunk in batched((f"{kind}:{tag}" for tag in tags), _WINDOW):
             counting = {"field": "tags", "include": chunk, "size": len(chunk), "execution_hint": "map"}
             body = {"query": {"terms": {"tags": chunk}}, "size": 0, "aggs": {"tags": {"terms": counting}}}
             for bucket in self._cluster.search(self._alias, body)["aggregations"]["tags"]["buckets"]:
@@ -114,10 +115,6 @@ def _searches(counts: dict[str, int], limit: int) -> Iterator[tuple[list[str], i
     few = {tag: count for tag, count in counts.items() if count <= limit}
     # Half of the window is left for facts that are written between the count and the search.
     yield from ((part, _WINDOW) for part in portions(few, _WINDOW // 2))
-
-
-def _chunks(names: list[str]) -> Iterator[list[str]]:
-    return (names[start : start + _WINDOW] for start in range(0, len(names), _WINDOW))
 
 
 def _stored(body: str, reply: Json) -> Stored:

@@ -3,9 +3,9 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 
+from cutline_common.batches import batched
 from cutline_common.errors import RefusedError
 from cutline_common.messages import Drop, Fetched, Task
 from cutline_fetcher.context import Context
@@ -62,7 +62,7 @@ def _expand_folder(context: Context, task: Task, site: LocalSite) -> Fetched:
         for path in _readable_files(Path(task.url), context.blobs.place, drops)
     )
     found = 0
-    while batch := list(islice(tasks, BATCH)):
+    for batch in batched(tasks, BATCH):
         context.notes.add(batch)
         found += len(batch)
     # An unmounted disk looks like an empty folder, so an empty folder removes nothing.

@@ -11,10 +11,9 @@ from datetime import UTC, datetime
 from urllib.parse import quote, unquote
 
 from cutline_common.errors import RefusedError
-from cutline_common.urls import path_of, resolve
+from cutline_common.urls import is_web, path_of, resolve
 from cutline_fetcher.documents import PAGE_NAME, too_large
 from cutline_fetcher.sources import web_address
-from cutline_fetcher.tasks import is_web
 from cutline_fetcher.web.guard import site_key
 
 NOT_FOUND = "file not found"

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from cutline_common.errors import RefusedError, TransientError
 from cutline_common.messages import Job
-from cutline_common.urls import host_of
+from cutline_common.urls import host_of, is_web
 from cutline_fetcher.sources import web_address
-from cutline_fetcher.tasks import is_web
 from cutline_fetcher.web.addresses import Addresses, Zone
 
 MAX_URL_LENGTH = 4000

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from cutline_common.errors import RefusedError
 from cutline_common.messages import Drop, Task
+from cutline_common.urls import is_web
 from cutline_fetcher.context import Context
 from cutline_fetcher.documents import may_be_page
-from cutline_fetcher.tasks import Trail, is_web, page_task, sitemap_task
+from cutline_fetcher.tasks import Trail, page_task, sitemap_task
 from cutline_fetcher.web import traps
 from cutline_fetcher.web.guard import site_key
 from cutline_fetcher.web.reply import MAX_REDIRECTS

@@ -7,9 +7,10 @@ login has expired, which must remove nothing. So each is set aside, and settled 
 import re
 
 from cutline_common.messages import Drop, Fetched, FetchedPage, Task
+from cutline_common.urls import is_web
 from cutline_fetcher.context import Context
 from cutline_fetcher.reading import Reading, read
-from cutline_fetcher.tasks import SETTLE_PHASE, Trail, chore, is_web
+from cutline_fetcher.tasks import SETTLE_PHASE, Trail, chore
 from cutline_fetcher.web.guard import site_key
 
 _LOGIN_ADDRESS = re.compile(
