@@ -1,4 +1,3 @@
-import json
 import sys
 from collections.abc import Iterator, Sequence
 from itertools import count
@@ -9,8 +8,10 @@ import click
 from click.core import ParameterSource
 
 from cutline.commands import options
+from cutline.commands.output import as_json_line, note, with_progress
+from cutline_common.batches import batched
 from cutline_common.errors import ModelError, RefusedError
-from cutline_common.terminal import json_line, printable
+from cutline_common.terminal import printable
 
 if TYPE_CHECKING:
     from PIL import Image
@@ -89,17 +90,11 @@ def _annotate_index(place: str, model: "KeywordModel", as_json: bool) -> None:
 
     with open_index(place) as index:
         batches = iter(lambda: annotate_index(index, model, 4 * BATCH), 0)
-        with click.progressbar(
-            batches, label="Annotating", file=sys.stderr, hidden=not sys.stderr.isatty()
-        ) as shown:
-            done = sum(shown)
+        done = sum(with_progress(batches, "Annotating"))
         totals = index.statistics()
     if as_json:
-        click.echo(
-            json.dumps(
-                {"annotated": done, "pictures": totals.pictures, "with_keywords": totals.with_keywords}
-            )
-        )
+        counts = {"annotated": done, "pictures": totals.pictures, "with_keywords": totals.with_keywords}
+        click.echo(as_json_line(counts))
     else:
         click.echo(
             f"Annotated {done:,}; {totals.with_keywords:,} of {totals.pictures:,} pictures have keywords"
@@ -112,8 +107,8 @@ def _annotate_files(
     """Returns how many could be read."""
     done = 0
     drawn: set[Path] = set()
-    for start in range(0, len(files), BATCH):
-        if not (readable := list(_readable(files[start : start + BATCH]))):
+    for batch in batched(files, BATCH):
+        if not (readable := list(_readable(batch))):
             continue
         bags = model.describe([image for _, image in readable])
         for (file, image), bag, keywords in zip(readable, bags, model.top(bags, top), strict=True):
@@ -134,7 +129,7 @@ def _readable(files: Sequence[str]) -> Iterator[tuple[str, "Image.Image"]]:
         try:
             yield file, decode(read_file(Path(file))).image
         except RefusedError as error:
-            click.echo(printable(f"Cannot read {file}: {error}"), err=True)
+            note(f"Cannot read {file}: {error}")
 
 
 def _new_name(folder: Path, stem: str, taken: set[Path]) -> Path:
@@ -148,9 +143,7 @@ def _new_name(folder: Path, stem: str, taken: set[Path]) -> Path:
 def _print(file: str, keywords: Sequence["Keyword"], drawing: Path | None, as_json: bool) -> None:
     if as_json:
         record = {"file": file, "keywords": [keyword.model_dump() for keyword in keywords]}
-        click.echo(
-            json_line(json.dumps(record | ({"drawing": str(drawing)} if drawing else {}), ensure_ascii=False))
-        )
+        click.echo(as_json_line(record | ({"drawing": str(drawing)} if drawing else {})))
     else:
         words = ", ".join(f"{keyword.word} {keyword.score:.2f}" for keyword in keywords)
         click.echo(printable(f"{file}: {words}" + (f" (drawn in {drawing})" if drawing else "")))

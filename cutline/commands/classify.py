@@ -1,4 +1,3 @@
-import json
 import sys
 from pathlib import Path
 
@@ -6,8 +5,9 @@ import click
 
 from cutline.commands import options
 from cutline.commands.image_work import load_scorer, model_option
+from cutline.commands.output import as_json_line, note
 from cutline_common.errors import RefusedError
-from cutline_common.terminal import json_line, printable
+from cutline_common.terminal import printable
 
 
 @click.command("classify")
@@ -23,13 +23,13 @@ def command(files: tuple[str, ...], choice: str, as_json: bool) -> None:
         try:
             score = scorer.score(Path(file).name, read_file(Path(file)))
         except RefusedError as error:
-            click.echo(printable(f"Cannot read {file}: {error}"), err=True)
+            note(f"Cannot read {file}: {error}")
             failed = True
             continue
         is_photo = score >= scorer.threshold
         if as_json:
             result = {"file": file, "is_photo": is_photo, "photo_score": round(score, 4)}
-            click.echo(json_line(json.dumps(result, ensure_ascii=False)))
+            click.echo(as_json_line(result))
         else:
             click.echo(f"{'photo' if is_photo else 'graphic':8}{score:.2f}  {printable(file)}")
     if failed:

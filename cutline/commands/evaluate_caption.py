@@ -1,11 +1,11 @@
-import json
 from pathlib import Path
 from typing import Any
 
 import click
 
 from cutline.commands import options
-from cutline_common.terminal import json_line, printable
+from cutline.commands.output import as_json_line
+from cutline_common.terminal import printable
 
 _PARTS = {
     "no_figcaption": "  outside figcaption",
@@ -23,12 +23,8 @@ _PARTS = {
     default="default",
     help="'default', 'paper' or a file from `cutline train caption`.",
 )
-@click.option("--worst", type=click.IntRange(0), default=10, show_default=True, help="Mistakes to list.")
-@click.option(
-    "--curves",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Draw precision against recall in this PNG, beside the paper's model.",
-)
+@options.worst
+@options.curves
 @click.option("--sweep", "sweeps", is_flag=True, help="Also try other settings of the final phase.")
 @options.as_json
 def command(data: Path, choice: str, worst: int, curves: Path | None, sweeps: bool, as_json: bool) -> None:
@@ -50,7 +46,7 @@ def command(data: Path, choice: str, worst: int, curves: Path | None, sweeps: bo
         "mistakes": report.worst_mistakes(verdicts, worst),
         **({"sweep": list(sweep(tried))} if sweeps else {}),
     }
-    click.echo(json_line(json.dumps(result, ensure_ascii=False)) if as_json else _as_text(result))
+    click.echo(as_json_line(result) if as_json else _as_text(result))
     if result["pages_trained_on"]:
         click.echo(
             f"Note: {result['pages_trained_on']} of the {result['pages']} pages are of sites that this model"

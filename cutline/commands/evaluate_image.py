@@ -1,12 +1,12 @@
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from cutline.commands import options
-from cutline.commands.image_work import check_folder, load_scorer, model_option, read_each
-from cutline_common.terminal import json_line, printable
+from cutline.commands.image_work import load_scorer, model_option, read_each
+from cutline.commands.output import as_json_line, check_folder
+from cutline_common.terminal import printable
 
 if TYPE_CHECKING:
     from cutline_image_scorer.labels import Label
@@ -15,12 +15,8 @@ if TYPE_CHECKING:
 @click.command("image")
 @click.argument("data", type=click.Path(path_type=Path))
 @model_option
-@click.option("--worst", type=click.IntRange(0), default=10, show_default=True, help="Mistakes to list.")
-@click.option(
-    "--curves",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Draw precision against recall in this PNG, beside the paper's model.",
-)
+@options.worst
+@options.curves
 @options.as_json
 def command(data: Path, choice: str, worst: int, curves: Path | None, as_json: bool) -> None:
     """Score the telling of photographs from graphics against DATA, a labels.csv or its folder."""
@@ -57,7 +53,7 @@ def command(data: Path, choice: str, worst: int, curves: Path | None, as_json: b
             for file, is_photo, score in trial.mistakes()[:worst]
         ],
     }
-    click.echo(json_line(json.dumps(result, ensure_ascii=False)) if as_json else _as_text(result))
+    click.echo(as_json_line(result) if as_json else _as_text(result))
     if any(seen):
         click.echo(
             f"Note: this model was trained on {sum(seen):,} of the {len(seen):,} images,"

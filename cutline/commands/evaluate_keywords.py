@@ -6,6 +6,7 @@ import click
 
 from cutline.commands import options
 from cutline.commands.keyword_work import look_at, report_skipped
+from cutline.commands.output import note
 from cutline_common.errors import InputError
 from cutline_common.terminal import printable
 
@@ -62,7 +63,7 @@ def _model_and_test(data: Path, choice: str) -> tuple["KeywordModel", list["Labe
             warning = (
                 f"Warning: {choice} was trained on {data.name}; if this is that list, the scores flatter it"
             )
-            click.echo(printable(warning), err=True)
+            note(warning)
         return model, look_at(model.header.name, test)
     method = cast(Method, choice)
     training = read_list(data / "train.tsv", report_skipped) if both else None

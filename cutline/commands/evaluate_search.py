@@ -1,11 +1,11 @@
-import json
 from pathlib import Path
 from typing import Any
 
 import click
 
 from cutline.commands import options
-from cutline_common.terminal import json_line, printable
+from cutline.commands.output import as_json_line
+from cutline_common.terminal import printable
 
 _METHODS = {"captions": "captions", "whole_pages": "whole pages"}
 
@@ -14,7 +14,7 @@ _METHODS = {"captions": "captions", "whole_pages": "whole pages"}
 @click.argument("data", type=click.Path(path_type=Path))
 @click.option("--index", "place", metavar="PLACE", help="Search this index instead of indexing DATA afresh.")
 @options.models
-@click.option("--worst", type=click.IntRange(0), default=10, show_default=True, help="Mistakes to list.")
+@options.worst
 @options.as_json
 def command(data: Path, place: str | None, models: tuple[str, ...], worst: int, as_json: bool) -> None:
     """Score search against DATA, a queries.jsonl or its folder, beside a search of whole pages.
@@ -50,7 +50,7 @@ def command(data: Path, place: str | None, models: tuple[str, ...], worst: int, 
         "whole_pages": evaluation.summary(theirs),
         "mistakes": sorted(ranks, key=lambda mistake: 1 / float(mistake["rank"] or "inf"))[:worst],
     }
-    click.echo(json_line(json.dumps(result, ensure_ascii=False)) if as_json else _as_text(result))
+    click.echo(as_json_line(result) if as_json else _as_text(result))
 
 
 def _as_text(result: dict[str, Any]) -> str:

@@ -6,6 +6,7 @@ import click
 
 from cutline.commands import options
 from cutline.commands.filters import filter_options, filters_from
+from cutline.commands.output import note
 
 if TYPE_CHECKING:
     from cutline.export import Export
@@ -82,17 +83,13 @@ def _form_of(out: Path | None) -> str:
 
 def _summarise(export: "Export", form: str, out: Path | None) -> None:
     from cutline.export.tables import has_parquet
-    from cutline_common.terminal import printable
+    from cutline.progress import count
 
-    lines = [
-        f"Exported {export.written:,} picture{'s' * (export.written != 1)}{f' to {out}' if out else ''}."
-    ]
-    lines += [
-        f"  left out, {reason}: {count:,}" for reason, count in export.left_out.most_common() if count > 0
-    ]
+    lines = [f"Exported {count(export.written, 'picture')}{f' to {out}' if out else ''}."]
+    lines += [f"  left out, {reason}: {n:,}" for reason, n in export.left_out.most_common() if n > 0]
     if export.thumbnails:
         lines.append(f"  as thumbnails: {export.thumbnails:,} (index with --keep-originals for full size)")
     if form == "webdataset" and not has_parquet():
         lines.append("  no Parquet file beside each shard: that needs the parquet extra")
     for line in lines:
-        click.echo(printable(line), err=True)
+        note(line)

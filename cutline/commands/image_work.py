@@ -1,14 +1,12 @@
 """What the commands for the image model share."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
+from cutline.commands.output import note, with_progress
 from cutline_common.errors import InputError, RefusedError
-from cutline_common.terminal import printable
 
 if TYPE_CHECKING:
     from cutline_image_scorer.labels import Label
@@ -61,7 +59,7 @@ def read_each(labels: Sequence["Label"], use: Callable[["Label", bytes], None]) 
     from cutline_common.imaging import read_file
 
     refusals = []
-    for label in _with_progress(labels):
+    for label in with_progress(labels, "Reading"):
         try:
             use(label, read_file(label.path))
         except RefusedError as error:
@@ -69,15 +67,4 @@ def read_each(labels: Sequence["Label"], use: Callable[["Label", bytes], None]) 
     if len(refusals) == len(labels):
         raise InputError(f"none of the images can be used (paths start at the label file); {refusals[0]}")
     for refusal in refusals:
-        click.echo(printable(f"Left out {refusal}"), err=True)
-
-
-def _with_progress(labels: Sequence["Label"]) -> Iterator["Label"]:
-    with click.progressbar(labels, label="Reading", file=sys.stderr, hidden=not sys.stderr.isatty()) as shown:
-        yield from shown
-
-
-def check_folder(out: Path) -> None:
-    """So that a mistyped path fails before the work, not after it."""
-    if not out.parent.is_dir():
-        raise InputError(f"cannot write {out}: there is no folder {out.parent}")
+        note(f"Left out {refusal}")

@@ -1,12 +1,9 @@
 """What the commands that train and evaluate keywords share."""
 
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import click
-
-from cutline_common.terminal import printable
+from cutline.commands.output import note, with_progress
 
 if TYPE_CHECKING:
     from cutline_annotator.examples import Example, Labelled
@@ -14,12 +11,10 @@ if TYPE_CHECKING:
 
 
 def report_skipped(line: str) -> None:
-    click.echo(f"Skipped {printable(line)}", err=True)
+    note(f"Skipped {line}")
 
 
 def look_at(method: "Method", examples: Sequence["Example"]) -> list["Labelled"]:
     from cutline_annotator.examples import described
 
-    hidden = not sys.stderr.isatty()
-    with click.progressbar(examples, label="Reading pictures", file=sys.stderr, hidden=hidden) as shown:
-        return described(method, shown, report_skipped)
+    return described(method, with_progress(examples, "Reading pictures"), report_skipped)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cutline.commands import options
-from cutline.commands.image_work import check_folder
+from cutline.commands.output import check_folder, note
 from cutline_common.errors import InputError
 from cutline_common.terminal import printable
 
@@ -18,12 +18,8 @@ _MOST_NAMED = 10
 
 @click.command("caption")
 @click.argument("data", type=click.Path(path_type=Path), nargs=-1)
-@click.option(
-    "--from-index", is_flag=True, help="Learn from the corrections in the index, as well or instead."
-)
-@click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The model to write."
-)
+@options.from_corrections
+@options.model_out
 @click.option(
     "--model",
     "choice",
@@ -78,16 +74,10 @@ def _train_trees(
     tables = [tabulate(lesson_of(page), base.factors, far=True) for page in pages]
     unused = [(page, page.images[n]) for page, table in zip(pages, tables, strict=True) for n in table.unused]
     for page, image in unused[:_MOST_NAMED]:
-        _note(
-            f"{page.where or page.url}: not used: {image.urls[0]} is not on the page with that text near it"
-        )
+        note(f"{page.where or page.url}: not used: {image.urls[0]} is not on the page with that text near it")
     if len(unused) > _MOST_NAMED:
-        _note(f"and {len(unused) - _MOST_NAMED} more pictures were not used")
+        note(f"and {len(unused) - _MOST_NAMED} more pictures were not used")
     model = train(tables[: len(labelled)], tables[len(labelled) :], base, alone)
     if (model.captions, model.layouts) == (base.captions, base.layouts):
-        _note("The model is unchanged: it agrees with the labels, or too few corrections share a layout.")
+        note("The model is unchanged: it agrees with the labels, or too few corrections share a layout.")
     return model
-
-
-def _note(text: str) -> None:
-    click.echo(printable(text), err=True)

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 import click
 
 from cutline.commands import options
-from cutline.commands.image_work import check_folder, read_each
+from cutline.commands.image_work import read_each
+from cutline.commands.output import check_folder
 from cutline_common.errors import InputError
 from cutline_common.terminal import printable
 
@@ -14,12 +15,8 @@ if TYPE_CHECKING:
 
 @click.command("image")
 @click.argument("data", type=click.Path(path_type=Path), required=False)
-@click.option(
-    "--from-index", is_flag=True, help="Learn from the corrections in the index, as well or instead."
-)
-@click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The model to write."
-)
+@options.from_corrections
+@options.model_out
 @click.option(
     "--model",
     "choice",

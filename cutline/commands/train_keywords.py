@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from cutline.commands import options
-from cutline.commands.image_work import check_folder, load_scorer
+from cutline.commands.image_work import load_scorer
 from cutline.commands.keyword_work import look_at, report_skipped
+from cutline.commands.output import check_folder, note
 from cutline_common.errors import RefusedError
 from cutline_common.terminal import json_line, printable
 
@@ -26,9 +27,7 @@ FEWEST_GRAPHICS = 0.02
 @click.option(
     "--from-index", is_flag=True, help="Learn from the index's confident captions, in place of DATA."
 )
-@click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), required=True, help="The model to write."
-)
+@options.model_out
 @click.option(
     "--method",
     type=click.Choice(["default", "paper", "vision", "siglip"]),
@@ -70,9 +69,7 @@ def _learn(
     model.write(out)
     _print_words(held_out, as_json)
     click.echo(_verdict(held_out, unit, model.header.threshold), err=True)
-    click.echo(
-        printable(f"Wrote {out}: {len(model.header.words):,} words from {len(pictures):,} pictures"), err=True
-    )
+    note(f"Wrote {out}: {len(model.header.words):,} words from {len(pictures):,} pictures")
 
 
 def _write_untrained(data: Path, out: Path) -> None:
@@ -81,7 +78,7 @@ def _write_untrained(data: Path, out: Path) -> None:
 
     words = read_words(data)
     KeywordModel.untrained(words).write(out)
-    click.echo(printable(f"Wrote {out}: {len(words):,} words"), err=True)
+    note(f"Wrote {out}: {len(words):,} words")
 
 
 @contextmanager
