@@ -33,7 +33,7 @@ def command(data: Path, choice: str, worst: int, curves: Path | None, sweeps: bo
     from cutline_caption_scorer.evaluation import report
     from cutline_caption_scorer.evaluation.gold import read_gold
     from cutline_caption_scorer.model import load_model
-    from cutline_common.curves import draw_curves
+    from cutline_common.charts import draw_curves
 
     model = load_model(choice)
     tried = trial(read_gold(data), model)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def command(data: Path, choice: str, worst: int, curves: Path | None, as_json: bool) -> None:
     """Score the telling of photographs from graphics against DATA, a labels.csv or its folder."""
     from cutline_common.blobs import digest
-    from cutline_common.curves import draw_curves
+    from cutline_common.charts import draw_curves
     from cutline_image_scorer.evaluation import Trial, Verdict
     from cutline_image_scorer.labels import read_labels
 

@@ -1,7 +1,8 @@
 import pytest
 from PIL import Image
 
-from cutline_common.curves import Tally, curve, draw_curves, folds, tally
+from cutline_common.charts import draw_curves
+from cutline_common.curves import Tally, curve, folds, tally
 
 
 def test_precision_recall_and_f1():
