@@ -16,6 +16,7 @@ from cutline_common.index import open_index
 from cutline_common.index.records import Correction, Search
 from cutline_common.messages import GonePage
 from cutline_common.picture import Keyword
+from tests.support.commands import cutline
 from tests.support.pictures import (
     add,
     copy_of,
@@ -28,10 +29,6 @@ from tests.support.pictures import (
     stored_blobs,
     with_blobs,
 )
-
-
-def cutline(*arguments):
-    return subprocess.run([sys.executable, "-m", "cutline", *arguments], capture_output=True, text=True)
 
 
 def test_opening_never_creates(place):
@@ -143,9 +140,9 @@ def test_copy_there_and_back_moves_everything_and_ranks_alike(opensearch_place, 
     removed = cutline("remove", "https://example.org/photo1-640.jpg", "--index", source)
     assert "1 picture" in removed.stdout
 
-    assert cutline("copy", source, opensearch_place).returncode == 0
-    assert cutline("copy", opensearch_place, back).returncode == 0
-    assert "onto itself" in cutline("copy", back, back + "/").stderr
+    cutline("copy", source, opensearch_place)
+    cutline("copy", opensearch_place, back)
+    assert "onto itself" in cutline("copy", back, back + "/", status=1).stderr
     with open_index(source) as index, open_index(opensearch_place) as there, open_index(back) as again:
         theirs, ours = ([(hit.id, hit.score) for hit in one.search(query).results] for one in (there, again))
         assert theirs == [(id, pytest.approx(score, rel=0.01)) for id, score in ours]
