@@ -1,7 +1,7 @@
 """Who does a job: this machine, or the workers behind a broker. The commands treat both alike."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 
 from cutline.pipeline.models import Models
@@ -9,11 +9,10 @@ from cutline_common.errors import InputError, UnavailableError
 from cutline_common.index import open_index
 from cutline_common.ledger import open_ledger
 from cutline_common.ledger.entries import STAGES, Ledger
-from cutline_common.ledger.status import PROBLEMS_RETURNED, JobStatus, status_of
+from cutline_common.ledger.status import PROBLEMS_RETURNED, JobStatus, Watcher, status_of
 from cutline_common.messages import Job
 from cutline_common.model_file import BUILT_IN
 
-Watcher = Callable[[Ledger, str], None]
 BROKER_PATIENCE_SECONDS = 120
 
 

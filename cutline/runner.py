@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from importlib import import_module
@@ -26,7 +26,7 @@ from cutline_common.index import open_index
 from cutline_common.ledger.entries import STAGES, Ledger
 from cutline_common.ledger.jobs import record_of
 from cutline_common.ledger.sqlite import SqliteLedger
-from cutline_common.ledger.status import PROBLEMS_RETURNED, JobStatus, status_of
+from cutline_common.ledger.status import PROBLEMS_RETURNED, JobStatus, Watcher, status_of
 from cutline_common.messages import Job
 
 PATIENCE_SECONDS = 45
@@ -34,8 +34,7 @@ PATIENCE_SECONDS = 45
 WATCH_SECONDS = 0.02
 MAX_BLAMELESS_CRASHES = 3
 
-Watcher = Callable[[Ledger, str], None]
-Crew = dict[BaseProcess, Connection]
+Processes = dict[BaseProcess, Connection]
 """The processes, each with the pipe on which it reports an error and hears that it must stop."""
 
 
@@ -67,9 +66,9 @@ def run(job: str, place: str, models: Models, watch: Watcher) -> JobStatus:
                 if (state := ledger.state(job)) and state.finished:
                     watch(ledger, job)
                     return status_of(ledger, state, PROBLEMS_RETURNED)
-            # No SQLite connection may be open across a fork, so a crash restarts the whole crew.
-            with _crew(orders) as crew, closing(SqliteLedger(folder, job)) as ledger:
-                dead = _supervise(ledger, job, crew, watch)
+            # No SQLite connection may be open across a fork, so a crash restarts all the processes.
+            with _processes(orders) as processes, closing(SqliteLedger(folder, job)) as ledger:
+                dead = _supervise(ledger, job, processes, watch)
             blamed = f"{dead.pid}-" if dead else None
     raise CutlineError("the worker processes keep dying; is the machine out of memory?")
 
@@ -84,27 +83,27 @@ def _turn(folder: Path) -> AbstractContextManager[object]:
 
 
 @contextmanager
-def _crew(orders: _Orders) -> Iterator[Crew]:
+def _processes(orders: _Orders) -> Iterator[Processes]:
     """Fetchers start first, and work while this process loads what the scorers will share."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
     # Fetching is under half of the work on a web page, but most of the work on an archive.
     on_the_web = all("://" in source for source in orders.job.sources)
-    crew: Crew = {}
+    processes: Processes = {}
     try:
-        _hire(crew, (cores + 1) // 2 if on_the_web else cores, orders, fetches=True)
+        _hire(processes, (cores + 1) // 2 if on_the_web else cores, orders, fetches=True)
         import_module("cutline.pipeline.scoring")
         image_model(orders.models.image)
         caption_model(orders.models.caption)
-        _hire(crew, cores, orders, fetches=False)
-        yield crew
+        _hire(processes, cores, orders, fetches=False)
+        yield processes
     finally:
-        for pipe in crew.values():
+        for pipe in processes.values():
             pipe.close()
-        for process in crew:
+        for process in processes:
             process.join()
 
 
-def _hire(crew: Crew, count: int, orders: _Orders, fetches: bool) -> None:
+def _hire(processes: Processes, count: int, orders: _Orders, fetches: bool) -> None:
     # A fork shares the imports and models, which cost more than a small site does. macOS cannot fork safely.
     context = (
         multiprocessing.get_context("fork")
@@ -115,19 +114,19 @@ def _hire(crew: Crew, count: int, orders: _Orders, fetches: bool) -> None:
     for _ in range(count):
         ours, theirs = context.Pipe()
         process = context.Process(
-            target=_work, args=(theirs, [*crew.values(), ours], fetches, orders), daemon=True
+            target=_work, args=(theirs, [*processes.values(), ours], fetches, orders), daemon=True
         )
         process.start()
         theirs.close()
-        crew[process] = ours
+        processes[process] = ours
 
 
-def _supervise(ledger: Ledger, job: str, crew: Crew, watch: Watcher) -> BaseProcess | None:
+def _supervise(ledger: Ledger, job: str, processes: Processes, watch: Watcher) -> BaseProcess | None:
     """Wait for the job to finish, or for a process to die. Return that process."""
     while (state := ledger.state(job)) and not state.finished:
         watch(ledger, job)
-        ready = wait(list(crew.values()), WATCH_SECONDS)
-        for process, pipe in crew.items():
+        ready = wait(list(processes.values()), WATCH_SECONDS)
+        for process, pipe in processes.items():
             if pipe in ready:
                 try:
                     error = pipe.recv()

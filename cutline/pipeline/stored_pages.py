@@ -1,7 +1,6 @@
 """The source of a rescore: the index's own pages, which pass through the later stages again."""
 
-from itertools import islice
-
+from cutline_common.batches import batched
 from cutline_common.index import PictureIndex, page_id
 from cutline_common.ledger.notes import Notes
 from cutline_common.messages import Fetched, Task
@@ -14,6 +13,6 @@ def read(task: Task, index: PictureIndex, notes: Notes) -> Fetched:
     if task.kind == ONE:
         return Fetched(page=index.page_by_id(task.key))
     tasks = (Task(key=page_id(page), kind=ONE, url=page.url, source=task.source) for page in index.pages())
-    while batch := list(islice(tasks, 1000)):
+    for batch in batched(tasks, 1000):
         notes.add(batch)
     return Fetched()

@@ -1,7 +1,7 @@
 """A job as the command line, the API and the web page show it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
 from typing import Literal
 
@@ -12,6 +12,9 @@ from cutline_common.messages import Drop
 from cutline_common.picture import Record
 
 PROBLEMS_RETURNED = 100
+
+Watcher = Callable[[Ledger, str], None]
+"""Called with a job's id, again and again while the job runs."""
 
 
 class Tally(Record):
