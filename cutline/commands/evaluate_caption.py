@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from cutline.commands import options
-from cutline.commands.output import as_json_line
+from cutline.commands.output import as_json_line, check_folder
 from cutline_common.terminal import printable
 
 _PARTS = {
@@ -35,6 +35,8 @@ def command(data: Path, choice: str, worst: int, curves: Path | None, sweeps: bo
     from cutline_caption_scorer.model import load_model
     from cutline_common.charts import draw_curves
 
+    if curves:
+        check_folder(curves)
     model = load_model(choice)
     tried = trial(read_gold(data), model)
     verdicts = tried.verdicts()

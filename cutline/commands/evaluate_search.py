@@ -56,7 +56,7 @@ def command(data: Path, place: str | None, models: tuple[str, ...], worst: int, 
 def _as_text(result: dict[str, Any]) -> str:
     row = "{:14}{mrr:6.3f}{precision:11.3f}{page_precision:16.3f}"
     lines = [
-        f"{result['queries']} queries, first ten results",
+        f"Queries: {result['queries']}; first ten results",
         "",
         f"{'search of':14}   MRR  precision  page precision",
         *(row.format(label, **result[method]) for method, label in _METHODS.items()),
