@@ -85,10 +85,10 @@ def birth(pid: int) -> str | None:
     return f"{Path('/proc/sys/kernel/random/boot_id').read_text().strip()}/{started}"
 
 
-def http_status(port: int, path: str, method: str = "GET") -> int:
+def http_status(port: int, path: str, method: str = "GET", body: bytes | None = None) -> int:
     connection = http.client.HTTPConnection(HOST, port, timeout=10)
     try:
-        connection.request(method, path)
+        connection.request(method, path, body)
         return connection.getresponse().status
     finally:
         connection.close()
@@ -278,7 +278,9 @@ class S3(Server):
     def answers(self) -> bool:
         s3, filer = self.ports[:2]
         made = http_status(filer, f"/buckets/{self.bucket}/", "POST") in (201, 409)
-        return made and http_status(s3, "/status") == 200
+        # The first write makes a volume, which can take longer than a client waits.
+        written = made and http_status(filer, f"/buckets/{self.bucket}/ready", "PUT", b"ready") == 201
+        return written and http_status(s3, "/status") == 200
 
     def variables(self) -> dict[str, str]:
         url = f"http://{HOST}:{self.ports[0]}"

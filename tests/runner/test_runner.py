@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -107,6 +108,20 @@ def test_a_source_that_cannot_be_meant_is_refused_before_any_work(source, tmp_pa
     done = cutline("index", source, cwd=tmp_path, status=1)
     assert "secret" not in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_runner_has_no_thread_when_it_forks(tmp_path, place):
+    """A lock that another thread holds at a fork stays held in the child for ever."""
+    script = """if True:
+        import os
+        from cutline.cli import main
+        os.register_at_fork(before=lambda: print("threads", len(os.listdir("/proc/self/task"))))
+        main()"""
+    write_site(tmp_path / "site", pages=1)
+    for _ in ("a new index", "an existing one"):
+        command = [sys.executable, "-c", script, "index", tmp_path / "site", "--index", place]
+        lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+        assert {line for line in lines if line.startswith("threads")} == {"threads 1"}
 
 
 def test_max_pages_and_depth(tmp_path, site_server):

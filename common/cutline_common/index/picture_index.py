@@ -97,6 +97,7 @@ class PictureIndex:
         """All that was written is searchable on return."""
         from cutline_common.index.merging import merge_marked
 
+        self.engine.prepare()
         merge_marked(self.facts, self.engine)
 
     def sweep(self, only_removed: bool = False) -> None:
@@ -142,6 +143,7 @@ class PictureIndex:
     def _current(self) -> Engine:
         """Merge what a killed writer left, so that it does not stay out of sight."""
         if time.monotonic() >= self._next_look:
+            self.engine.prepare()
             self._next_look = time.monotonic() + _LOOK_FOR_ORPHANS_SECONDS
             if self.engine.is_abandoned(self.facts.scan("mark", size=1)):
                 self.refresh()

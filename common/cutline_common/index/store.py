@@ -194,6 +194,9 @@ class Engine(Protocol):
     edition: str
     """Changes when the engine's store is made anew."""
 
+    def prepare(self) -> None:
+        """Make the engine's store anew if it is missing or unreadable. Call it before any other use."""
+
     def turn(self) -> AbstractContextManager[int]:
         """Wait to be the only one who merges. The number is higher than that of any earlier turn."""
 

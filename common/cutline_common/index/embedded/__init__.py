@@ -25,9 +25,5 @@ def open_folder(place: str, create: bool) -> PictureIndex:
     if create and not writable:
         raise StoreError(f"the index at {place} is read-only")
     facts = SqliteFacts(database, writable)
-    try:
-        engine = TantivyEngine(folder / "search", writable, on_new=lambda: mark_all(facts))
-    except StoreError:
-        facts.close()
-        raise
+    engine = TantivyEngine(folder / "search", writable, on_new=lambda: mark_all(facts))
     return PictureIndex(place, facts, engine, Blobs(folder / "blobs"), folder)

@@ -65,13 +65,17 @@ class TantivyEngine:
         self._schema = _schema()
         self._writable = writable
         self._loaded: tuple[tuple[int, int], tantivy.Searcher] | None = None
-        if writable and not self._is_usable():
+        self._on_new = on_new
+
+    def prepare(self) -> None:
+        """Not done on opening: tantivy starts a thread, and a runner that has opened the index then forks."""
+        if self._writable and not self._is_usable():
             with self.turn():
                 if not self._is_usable():
-                    on_new()
-                    shutil.rmtree(folder, ignore_errors=True)
-                    folder.mkdir()
-                    tantivy.Index(self._schema, str(folder))
+                    self._on_new()
+                    shutil.rmtree(self._folder, ignore_errors=True)
+                    self._folder.mkdir()
+                    tantivy.Index(self._schema, str(self._folder))
 
     def _is_usable(self) -> bool:
         """Not if it is missing, or if this release of tantivy finds it damaged or of another format."""

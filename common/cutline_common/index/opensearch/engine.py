@@ -59,6 +59,9 @@ class OpenSearchEngine:
         finally:
             self._facts.swap([(Fact("meta", "turn", f"{turn} free"), mine)])
 
+    def prepare(self) -> None:
+        """Opening the index has seen to that."""
+
     def is_abandoned(self, marks: Iterator[object]) -> bool:
         """A reader may have no right to write. The next writer's refresh merges what was left."""
         return False
