@@ -6,7 +6,6 @@ unshare -rn python -m benchmarks.side_by_side DATA PEERS_PYTHON [extract] [photo
 import csv
 import json
 import os
-import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -30,7 +29,8 @@ def race(rounds, out, *commands):
     best = [None] * len(commands)
     for _ in range(rounds):
         for number, command in enumerate(commands):
-            shutil.rmtree(out, ignore_errors=True)
+            if out.exists():  # Not deleted yet: on ext4, that would slow the next tool's new files.
+                out.rename(tempfile.mkdtemp(dir=out.parent))
             os.sync()
             best[number] = min(filter(None, (best[number], measure(*command))))
     return best
@@ -59,7 +59,7 @@ def photos(data, peers, scratch):
     with nginx([scratch / "site"]) as [url]:
         (scratch / "urls.txt").write_text("\n".join(url + path for path in paths))
         rival = (peers, RIVALS, "img2dataset", scratch / "urls.txt", out)
-        ours, theirs = race(2, out, (CUTLINE, "index", url, "--index", out, "--json"), rival)
+        ours, theirs = race(3, out, (CUTLINE, "index", url, "--index", out, "--json"), rival)
     shrunk = sum(json.loads(path.read_text())["successes"] for path in out.glob("*_stats.json"))
     print(f"{len(paths)} images: Cutline kept {json.loads(ours.output)['pictures']}, the peer {shrunk}")
     report("index the photographs", "s", ours.seconds, "img2dataset", theirs.seconds)

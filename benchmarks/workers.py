@@ -43,7 +43,7 @@ def rate(data, fleet, scratch):
         alone, together = exported(scratch / "sites"), exported(fleet.place)
         print(f"sites: {len(alone)} pictures; the workers' export is the same: {alone == together}")
         for place in (scratch / "sites", fleet.place):
-            print(cutline("evaluate", "search", data / "sites", "--index", place).stdout.splitlines()[-3:])
+            print(cutline("evaluate", "search", data / "sites", "--index", place, "--worst", 0).stdout)
     write_site(scratch / "site", 2000, 3, lambda number: photo(number, (640, 480)))
     with nginx([scratch / "site"]) as [url]:
         one = measure(CUTLINE, "index", url, "--index", scratch / "index")

@@ -25,6 +25,8 @@ HUNG_SECONDS = 900
 
 class Scoring:
     def __init__(self, desk: Desk, index: PictureIndex, models: Models) -> None:
+        # Once glibc has freed a block this large, it reuses smaller ones and does not map each picture anew.
+        bytes(30_000_000)
         self._desk = desk
         self._index = index
         self._models = models
@@ -49,7 +51,7 @@ class Scoring:
         if self._unsearchable_since and (now or began - self._unsearchable_since > self._refresh_seconds):
             self._index.refresh()
             self._unsearchable_since = None
-            self._refresh_seconds = max(REFRESH_SECONDS, min(30, 8 * (time.monotonic() - began)))
+            self._refresh_seconds = max(REFRESH_SECONDS, min(30, 15 * (time.monotonic() - began)))
 
     def _step(self, stage: str) -> int:
         if stage == ASSIGNER and not self._has_gathered():
