@@ -56,7 +56,7 @@ def _extract_seconds(html):
 
 if __name__ == "__main__":
     require_no_network()
-    for trial in (one_page, pages):
+    for trial in (pages, one_page):  # In this order: a child starts with its parent's peak memory.
         if trial.__name__ in sys.argv or len(sys.argv) == 1:
             with tempfile.TemporaryDirectory() as folder:
                 trial(Path(folder))

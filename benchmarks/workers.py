@@ -89,10 +89,10 @@ def slow_hosts(data, fleet, scratch, pages=2400):
         for fetchers, count in ((0, HOSTS), (1, pages), (2, pages)):  # The first run warms the workers.
             if fetchers != 1:
                 fleet.start("fetcher")
-            (scratch / "urls.txt").write_text(
+            (scratch / f"{fetchers}.txt").write_text(
                 "\n".join(f"{hosts[n % HOSTS]}/{fetchers}-{n}" for n in range(count))
             )
-            cost = measure(CUTLINE, "index", scratch / "urls.txt", "--broker", fleet.broker, "--json")
+            cost = measure(CUTLINE, "index", scratch / f"{fetchers}.txt", "--broker", fleet.broker, "--json")
             rates.append(json.loads(cost.output)["pages"] / cost.seconds)
     print(f"slow hosts: {rates[1]:.0f} pages/s, doubled {rates[2]:.0f}: x{rates[2] / rates[1]:.2f}")
 

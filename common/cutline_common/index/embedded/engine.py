@@ -55,7 +55,7 @@ def _schema() -> tantivy.Schema:
 
 
 class TantivyEngine:
-    batch = 4000
+    batch = 1500
     edition = "tantivy"
     """`on_new` sees to a new folder, since a reader may make one too."""
 
@@ -150,7 +150,7 @@ class TantivyEngine:
                 tantivy.Filter.remove_long(1)
             )
             index.register_tokenizer("nothing", nothing.build())
-            writer = index.writer(48_000_000, 1)
+            writer = index.writer(24_000_000, 1)
             try:
                 for id, document in changes:
                     writer.delete_documents_by_term("id", id)

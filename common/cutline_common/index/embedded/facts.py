@@ -53,7 +53,7 @@ COMMIT;
 # neither ahead of the facts. What is deleted is overwritten.
 _SETTINGS = """
 PRAGMA synchronous = FULL; PRAGMA checkpoint_fullfsync = ON; PRAGMA secure_delete = ON;
-PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY;
+PRAGMA cache_size = -16000; PRAGMA temp_store = MEMORY;
 PRAGMA wal_autocheckpoint = 10000; PRAGMA journal_size_limit = 64000000; PRAGMA recursive_triggers = ON;
 """
 _INSERT = "INSERT OR REPLACE INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
