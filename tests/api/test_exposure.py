@@ -1,6 +1,7 @@
 """What other sites and other people can reach."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -76,6 +77,7 @@ def test_visitors_see_no_local_paths(folder):
 def test_a_lost_index_is_a_503_that_names_no_path(folder):
     with client_of(folder, public=True) as client:
         shutil.rmtree(f"{folder}/search")
+        Path(folder, "search").touch()  # Or the first search would make it again.
         reply = client.get("/api/search")
         assert reply.status_code == 503 and "secret" not in reply.text
         assert "secret" in client.get("/api/search", headers=EDITOR).json()["detail"]

@@ -70,7 +70,7 @@ class TantivyEngine:
     def prepare(self) -> None:
         """Not done on opening: tantivy starts a thread, and a runner that has opened the index then forks."""
         if self._writable and not self._is_usable():
-            with self.turn():
+            with self._explained(), self.turn():
                 if not self._is_usable():
                     self._on_new()
                     shutil.rmtree(self._folder, ignore_errors=True)
@@ -97,7 +97,7 @@ class TantivyEngine:
         """tantivy reports every failure as a ValueError."""
         try:
             yield
-        except (ValueError, FileNotFoundError) as error:
+        except (ValueError, OSError) as error:
             cause = str(error).splitlines()[0]
             raise StoreError(f"cannot use {self._folder} (deleted, it is rebuilt): {cause}") from error
 
