@@ -10,7 +10,10 @@ CUTLINE_STACK names the folder of the programs. The servers outlive this script.
 """
 
 import argparse
+import base64
+import email.utils
 import fcntl
+import hmac
 import http.client
 import json
 import os
@@ -85,10 +88,10 @@ def birth(pid: int) -> str | None:
     return f"{Path('/proc/sys/kernel/random/boot_id').read_text().strip()}/{started}"
 
 
-def http_status(port: int, path: str, method: str = "GET", body: bytes | None = None) -> int:
+def http_status(port: int, path: str, method: str = "GET", body: bytes | None = None, **headers: str) -> int:
     connection = http.client.HTTPConnection(HOST, port, timeout=10)
     try:
-        connection.request(method, path, body)
+        connection.request(method, path, body, headers)
         return connection.getresponse().status
     finally:
         connection.close()
@@ -278,9 +281,14 @@ class S3(Server):
     def answers(self) -> bool:
         s3, filer = self.ports[:2]
         made = http_status(filer, f"/buckets/{self.bucket}/", "POST") in (201, 409)
-        # The first write makes a volume, which can take longer than a client waits.
-        written = made and http_status(filer, f"/buckets/{self.bucket}/ready", "PUT", b"ready") == 201
-        return written and http_status(s3, "/status") == 200
+        # It takes a first write at once, and then holds the next ones back for some 15 s.
+        return made and all(self._takes_write(s3, f"/{self.bucket}/ready{n}") for n in range(4))
+
+    def _takes_write(self, port: int, path: str) -> bool:
+        date = email.utils.formatdate(usegmt=True)
+        signature = hmac.digest(self.bucket.encode(), f"PUT\n\n\n{date}\n{path}".encode(), "sha1")
+        login = f"AWS {self.bucket}:{base64.b64encode(signature).decode()}"  # A version 2 signature.
+        return http_status(port, path, "PUT", b"ready", Date=date, Authorization=login) == 200
 
     def variables(self) -> dict[str, str]:
         url = f"http://{HOST}:{self.ports[0]}"
