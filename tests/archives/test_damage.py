@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cutline_fetcher.archives import records, scan, tape
+from cutline_fetcher.archives import records, scan, starts, tape
 from cutline_fetcher.archives.records import Record, read_records
 from tests.archives.making import (
     FORMS,
@@ -168,6 +168,15 @@ def test_endless_damage_ends_the_file(tmp_path):
     found = read(tmp_path, write(tmp_path, "plain", [BEFORE] + [b"WARC/1.0\r\n\r\n"] * 2000))
     assert (found.names, found.reasons[-1]) == (["before"], ("source", "too much damage"))
     assert len(found.drops) == scan.MAX_DAMAGE + 1
+
+
+def test_false_starts_are_not_tried_again_for_each_damaged_record(monkeypatch):
+    tried, starts_member = [], starts.starts_member
+    monkeypatch.setattr(starts, "starts_member", lambda head: tried.append(1) or starts_member(head))
+    data = BytesIO((b"WARC/1.0\r\n\r\n." + starts.GZIP * 10) * 300 + AFTER)
+    *_, last = read_records(tape.Tape(data.read, data.seek), lambda _: True)
+    assert last.raw == AFTER[:-4]
+    assert len(tried) < 3 * 10 * 300
 
 
 @settings(max_examples=300)

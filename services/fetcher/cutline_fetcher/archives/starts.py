@@ -20,6 +20,8 @@ ARC_LINE = re.compile(
 
 _MEMBER = re.compile(GZIP)
 _PLAIN = (re.compile(rb"WARC/\d"), re.compile(rb"\n(?=[a-z]{3,8}:)"))
+_OVERLAP = 16
+"""More than any of those patterns spans."""
 
 
 def is_archive(path: Path) -> bool:
@@ -55,22 +57,26 @@ def starts_member(head: bytes) -> bool:
 
 
 def find_start(tape: Tape, *, packed: bool, plain: bool, within: float = inf) -> bool:
-    """Go to the next gzip member or plain record, and say whether there is one."""
-    end = tape.position + within
-    while tape.position < end and (window := tape.peek(STEP + LINE)):
-        if (at := _first_start(window, packed, plain)) is not None:
+    """Go to the next gzip member or plain record, and say whether there is one.
+
+    The reach starts small, so that a near start costs little however many false ones lie beyond it.
+    """
+    end, reach = tape.position + within, 64
+    while tape.position < end and (window := tape.peek(reach + _OVERLAP + LINE)):
+        if (at := _first_start(window, reach + _OVERLAP, packed, plain)) is not None:
             tape.position += at
             return True
-        tape.position += min(STEP, len(window))
+        tape.position += min(reach, len(window))
+        reach = min(2 * reach, STEP)
     return False
 
 
-def _first_start(window: bytes, packed: bool, plain: bool) -> int | None:
+def _first_start(window: bytes, end: int, packed: bool, plain: bool) -> int | None:
     """One pattern for all the forms would lose `re`'s quick search for a prefix."""
     first = None
     for pattern in (_MEMBER,) * packed + _PLAIN * plain:
         begins = starts_member if pattern is _MEMBER else starts_record
-        for found in pattern.finditer(window, 0, STEP + 16 if first is None else first):
+        for found in pattern.finditer(window, 0, end if first is None else first):
             at = found.start() + (found[0] == b"\n")
             if begins(window[at : at + LINE]):
                 first = at
