@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from cutline.commands.output import count
 from cutline_common.ledger.counters import OUTAGE
 from cutline_common.ledger.entries import MAX_LOG, Ledger
 from cutline_common.ledger.status import JobStatus, status_of
@@ -85,20 +86,24 @@ def problem_line(drop: Drop) -> str:
     )
 
 
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+def tally_lines(status: JobStatus) -> list[str]:
+    outcomes = {"skipped": status.skipped, "failed": status.failed}
+    return [
+        printable(f"{outcome} {count(tally.count, tally.what)}: {tally.reason}")
+        for outcome, tallies in outcomes.items()
+        for tally in tallies
+    ]
 
 
 def summary(status: JobStatus) -> list[str]:
     totals = [(status.pages, "page"), (status.pictures, "picture"), (status.photographs, "photograph")]
     lines = [", ".join(count(*total) for total in [*totals, (status.captions, "caption")])]
-    lines += [f"  skipped {count(tally.count, tally.what)}: {tally.reason}" for tally in status.skipped]
-    lines += [f"  failed {count(tally.count, tally.what)}: {tally.reason}" for tally in status.failed]
+    lines += [f"  {line}" for line in tally_lines(status)]
     if status.outages and status.state == "unfinished":
         lines.append(f"  waited {count(status.outages, 'time')} for an unusable store: see the workers' logs")
     if status.failed:
         lines.append("  cutline retry takes up the failed ones again")
-    return [printable(line) for line in lines]
+    return lines
 
 
 def conclude(status: JobStatus, as_json: bool) -> None:

@@ -1,5 +1,8 @@
 import click
 
+from cutline.commands.output import count
+from cutline_common.terminal import printable
+
 
 @click.command("copy", short_help="Copy a whole index to another folder or OpenSearch index.")
 @click.argument("source", metavar="FROM")
@@ -25,4 +28,5 @@ def command(source: str, target: str, to_blobs: str | None) -> None:
             task = progress.add_task("Copying pages", total=old.statistics().pages)
             copy_index(old, new, lambda pages: progress.advance(task, pages))
         totals = new.statistics()
-        click.echo(f"{new.place} now holds {totals.pictures:,} pictures from {totals.pages:,} pages")
+        held = f"{count(totals.pictures, 'picture')} from {count(totals.pages, 'page')}"
+        click.echo(printable(f"{new.place} now holds {held}"))

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from cutline.commands import options
-from cutline.commands.output import as_json_line, check_folder
+from cutline.commands.output import as_json_line, check_folder, count
 from cutline_common.terminal import printable
 
 _PARTS = {
@@ -63,7 +63,8 @@ def command(data: Path, choice: str, worst: int, curves: Path | None, sweeps: bo
 def _as_text(result: dict[str, Any]) -> str:
     parts = {"captions": result, **{label: result[key] for key, label in _PARTS.items()}}
     lines = [
-        f"{result['model']} on {result['pages']} pages: found {result['found']} of {result['images']} images",
+        f"{result['model']} on {count(result['pages'], 'page')}: "
+        f"found {result['found']:,} of {count(result['images'], 'image')}",
         "",
         f"{'':22}precision  recall     F1   gold",
         *(

@@ -5,7 +5,7 @@ import click
 
 from cutline.commands import options
 from cutline.commands.image_work import load_scorer, model_option, read_each
-from cutline.commands.output import as_json_line, check_folder
+from cutline.commands.output import as_json_line, check_folder, count
 from cutline_common.terminal import printable
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def command(data: Path, choice: str, worst: int, curves: Path | None, as_json: b
     click.echo(as_json_line(result) if as_json else _as_text(result))
     if any(seen):
         click.echo(
-            f"Note: this model was trained on {sum(seen):,} of the {len(seen):,} images,"
+            f"Note: this model was trained on {sum(seen):,} of the {count(len(seen), 'image')},"
             " so it will do worse on new ones than these figures say.",
             err=True,
         )
@@ -65,8 +65,9 @@ def command(data: Path, choice: str, worst: int, curves: Path | None, as_json: b
 
 
 def _as_text(result: dict[str, Any]) -> str:
+    images, photos = count(result["images"], "image"), count(result["photos"], "photograph")
     lines = [
-        f"{result['model']} on {result['images']:,} images, {result['photos']:,} of them photographs",
+        f"{result['model']} on {images}, with {photos} among them",
         f"precision {result['precision']:.3f}  recall {result['recall']:.3f}  F1 {result['f1']:.3f}",
     ]
     if result["mistakes"]:

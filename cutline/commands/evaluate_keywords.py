@@ -1,4 +1,3 @@
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, cast, get_args
 
@@ -6,7 +5,7 @@ import click
 
 from cutline.commands import options
 from cutline.commands.keyword_work import look_at, report_skipped
-from cutline.commands.output import note
+from cutline.commands.output import as_json_line, count, note
 from cutline_common.errors import InputError
 from cutline_common.terminal import printable
 
@@ -41,7 +40,7 @@ def command(data: Path, choice: str, as_json: bool) -> None:
     if as_json:
         shares = {"precision": scores.precision, "recall": scores.recall, "f": scores.f}
         counts = {"n_plus": scores.n_plus, "words": len(scores.words), "pictures": scores.pictures}
-        click.echo(json.dumps({name: round(share, 4) for name, share in shares.items()} | counts))
+        click.echo(as_json_line({name: round(share, 4) for name, share in shares.items()} | counts))
     else:
         click.echo(scores)
         _print_mistakes(scores)
@@ -75,7 +74,7 @@ def _model_and_test(data: Path, choice: str) -> tuple["KeywordModel", list["Labe
         kept, held = split(look_at(method, test))
         if not kept:
             raise InputError(f"{data} has too few pictures to hold any out; give a trained --model")
-        click.echo(f"Training on {len(kept):,} pictures and testing on the other {len(held):,}", err=True)
+        note(f"Training on {count(len(kept), 'picture')} and testing on the other {len(held):,}")
     return train(method, kept, data.name)[0], held
 
 
@@ -84,5 +83,5 @@ def _print_mistakes(scores: "Scores") -> None:
     wrong = {word: tally.proposed - tally.right for word, tally in scores.words.items()}
     for title, counts in (("Most often missed", missed), ("Most often wrong", wrong)):
         worst = sorted(counts.items(), key=lambda item: -item[1])[:MISTAKES]
-        if listed := ", ".join(f"{word} {count}" for word, count in worst if count):
+        if listed := ", ".join(f"{word} {times}" for word, times in worst if times):
             click.echo(printable(f"{title}: {listed}"))

@@ -6,7 +6,7 @@ import click
 
 from cutline.commands import options
 from cutline.commands.filters import filter_options, filters_from
-from cutline.commands.output import note
+from cutline.commands.output import count, note
 
 if TYPE_CHECKING:
     from cutline.export import Export
@@ -83,7 +83,6 @@ def _form_of(out: Path | None) -> str:
 
 def _summarise(export: "Export", form: str, out: Path | None) -> None:
     from cutline.export.tables import has_parquet
-    from cutline.progress import count
 
     lines = [f"Exported {count(export.written, 'picture')}{f' to {out}' if out else ''}."]
     lines += [f"  left out, {reason}: {n:,}" for reason, n in export.left_out.most_common() if n > 0]

@@ -21,7 +21,8 @@ def command(no_pixels: bool, explain: bool, models: tuple[str, ...], depth: int 
     """
     from cutline.extracting import extract_job
     from cutline.pipeline.models import Models
-    from cutline.progress import count, problem_line
+    from cutline.pipeline.submitting import job_from
+    from cutline.progress import problem_line, tally_lines
     from cutline_common.terminal import json_line
 
     picked = Models.pick(models, ("image", "caption"))
@@ -34,10 +35,10 @@ def command(no_pixels: bool, explain: bool, models: tuple[str, ...], depth: int 
             click.echo(json_line(line))
 
     status = extract_job(
-        jobs.job_from(depth=depth or 0, pixels=not no_pixels, **job), picked, explain, show, report
+        job_from(depth=depth or 0, pixels=not no_pixels, **job), picked, explain, show, report
     )
-    for tally in (*status.skipped, *status.failed):
-        click.echo(f"skipped {count(tally.count, tally.what)}: {tally.reason}", err=True)
+    for line in tally_lines(status):
+        click.echo(line, err=True)
     if status.unread_sources:
         sys.exit(1)
 

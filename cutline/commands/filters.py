@@ -1,10 +1,11 @@
 """The filter options of `search` and `export`."""
 
-from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 import click
+
+from cutline.commands.options import together
 
 if TYPE_CHECKING:
     from cutline_common.index.records import Filters
@@ -17,7 +18,8 @@ def _choice(*values: str) -> click.Choice[str]:
     return click.Choice(values, case_sensitive=False)
 
 
-OPTIONS = (
+# A command takes these as `**filters`, and gives them to `filters_from`.
+filter_options = together(
     click.option("--site", "sites", multiple=True, metavar="HOST", help="Only this site."),
     click.option("--since", type=DAY, metavar="YYYY-MM-DD", help="Captured on or after this day (UTC)."),
     click.option("--until", type=DAY, metavar="YYYY-MM-DD", help="Captured on or before this day (UTC)."),
@@ -37,13 +39,6 @@ OPTIONS = (
     click.option("--min-caption-score", type=SCORE, metavar="P"),
     click.option("--min-photo-score", type=SCORE, metavar="P"),
 )
-
-
-def filter_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options. The command takes them as `**filters` and gives them to `filters_from`."""
-    for option in reversed(OPTIONS):
-        command = option(command)
-    return command
 
 
 def filters_from(since: datetime | None, until: datetime | None, **others: Any) -> "Filters":

@@ -33,8 +33,10 @@ def command(
     SOURCE is a URL, an HTML file, a folder, a WARC, ARC or WACZ file, a sitemap or a list of URLs.
     The same command resumes an interrupted run, or brings a finished one up to date.
     """
+    from cutline.pipeline.submitting import job_from
+
     address = {name: job.pop(name) for name in ("host", "port", "token")}
     crew = jobs.crew_for(place, broker, models)
-    work = partial(jobs.run_job, crew, jobs.job_from(**job), detach, as_json)
+    work = partial(jobs.run_job, crew, job_from(**job), detach, as_json)
     if not (serve.during(work, place, crew, **address) if serving else work()):
         sys.exit(1)

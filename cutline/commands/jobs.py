@@ -1,12 +1,13 @@
 """What the commands that run jobs have in common."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
-from click.core import ParameterSource
+
+from cutline.commands import options
 
 if TYPE_CHECKING:
     from cutline.crews import Crew
@@ -24,7 +25,8 @@ def _headers(ctx: click.Context, param: click.Parameter, lines: Sequence[str]) -
 
 
 PATTERN = "Text anywhere in the URL; * is any text, and a last $ is the end."
-SOURCE_OPTIONS = (
+# A command takes these as `**job`, and gives them to `submitting.job_from`.
+source_options = options.together(
     click.argument("sources", metavar="SOURCE...", nargs=-1, required=True),
     click.option("--depth", type=click.IntRange(0), help="Follow links this many steps from a source."),
     click.option("--max-pages", type=click.IntRange(1), help="Stop after this many pages."),
@@ -45,26 +47,12 @@ SOURCE_OPTIONS = (
 )
 
 
-def source_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Add the options. The command takes them as `**options` and gives them to `job_from`."""
-    for option in reversed(SOURCE_OPTIONS):
-        command = option(command)
-    return command
-
-
-def job_from(sources: Sequence[str], **options: Any) -> "Job":
-    from cutline.pipeline import submitting
-
-    return submitting.job_from(sources, **options)
-
-
 def crew_for(place: str, broker: str | None, models: Sequence[str] = ()) -> "Crew":
     from cutline.crews import ThisMachine, Workers
 
     if not broker:
         return ThisMachine(place, models)
-    named = click.get_current_context().get_parameter_source("place") != ParameterSource.DEFAULT
-    return Workers(broker, place if named else None, models)
+    return Workers(broker, place if options.names_index() else None, models)
 
 
 def see_through(crew: "Crew", job: str, as_json: bool) -> bool:

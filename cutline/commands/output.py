@@ -19,6 +19,10 @@ def note(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
 def as_json_line(result: Mapping[str, object]) -> str:
     return json_line(json.dumps(result, ensure_ascii=False))
 
@@ -27,6 +31,11 @@ def with_progress(items: Iterable[T], label: str) -> Iterator[T]:
     """The bar is drawn only on a terminal."""
     with click.progressbar(items, label=label, file=sys.stderr, hidden=not sys.stderr.isatty()) as shown:
         yield from shown
+
+
+def report_model(out: Path, version: str, material: str, base: str | None) -> None:
+    on_top = f", on top of {base}" if base else ""
+    click.echo(printable(f"Wrote {out}: {version}, trained on {material}{on_top}"))
 
 
 def check_folder(out: Path) -> None:

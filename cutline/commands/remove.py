@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from cutline.commands import options
+from cutline.commands.output import count
 from cutline_common.terminal import printable
 
 
@@ -20,8 +21,8 @@ def command(targets: tuple[str, ...], place: str) -> None:
 
     with open_index(place) as index:
         for target in targets:
-            count = index.remove(_address(target) if os.path.lexists(target) else target)
-            done = f"removed {count:,} picture{'s' * (count != 1)}" if count else "no picture found there"
+            removed = index.remove(_address(target) if os.path.lexists(target) else target)
+            done = f"removed {count(removed, 'picture')}" if removed else "no picture found there"
             click.echo(f"{printable(target)}: {done}; later crawls will leave it out")
 
 

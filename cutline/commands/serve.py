@@ -4,7 +4,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from cutline.commands import jobs, options
 
@@ -118,7 +117,7 @@ def during(work: Callable[[], bool], place: str, crew: "Crew", **address: Any) -
         with open_index(place) as index:
             if not (succeeded or index.statistics().pictures):
                 return False
-        click.echo(f"{server.greeting}\nPress Ctrl-C to stop.", err=True)
+        click.echo("Still serving. Press Ctrl-C to stop.", err=True)
         with suppress(KeyboardInterrupt):
             process.join()
             return False
@@ -129,8 +128,7 @@ def _prepare(place: str, crew: "Crew", create: bool, **address: Any) -> "Server"
     from cutline.crews import Workers
     from cutline.serving.server import Server
 
-    unnamed = click.get_current_context().get_parameter_source("place") == ParameterSource.DEFAULT
-    if isinstance(crew, Workers) and unnamed:
+    if isinstance(crew, Workers) and not options.names_index():
         raise click.UsageError("to serve with --broker, name the workers' index with --index")
     server = Server.prepare(place, crew, create, **address)
     click.echo(server.greeting, err=True)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cutline.commands import jobs, options
+from cutline.commands.output import count
 
 if TYPE_CHECKING:
     from cutline_common.ledger.status import JobStatus
@@ -39,7 +40,6 @@ def command(job: str | None, place: str, broker: str | None, problems: bool, as_
 
 
 def _totals(place: str) -> list[str]:
-    from cutline.progress import count
     from cutline_common.index import open_index
 
     with open_index(place, check_blobs=False) as index:
@@ -52,7 +52,6 @@ def _totals(place: str) -> list[str]:
 
 
 def _workers(broker: str) -> list[str]:
-    from cutline.progress import count
     from cutline.workers.roll import SERVICES, present
     from cutline_common.ledger.redis import RedisLedger
 

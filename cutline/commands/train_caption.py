@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from cutline.commands import options
-from cutline.commands.output import check_folder, note
+from cutline.commands.output import check_folder, count, note, report_model
 from cutline_common.errors import InputError
-from cutline_common.terminal import printable
 
 if TYPE_CHECKING:
     from cutline_caption_scorer.evaluation.gold import GoldPage
@@ -20,13 +19,7 @@ _MOST_NAMED = 10
 @click.argument("data", type=click.Path(path_type=Path), nargs=-1)
 @options.from_corrections
 @options.model_out
-@click.option(
-    "--model",
-    "choice",
-    metavar="NAME|FILE",
-    default="default",
-    help="The model to build on: 'default', 'paper' (trained by the Adaline rule) or one of your own.",
-)
+@options.base_model
 @click.option("--alone", is_flag=True, help="Learn captions from your labels only, not on top of that model.")
 @options.index
 def command(
@@ -48,11 +41,12 @@ def command(
     corrected = _corrections(place) if from_index else []
     model: CaptionModel
     if isinstance(base, TreeModel):
-        model = _train_trees(labelled, corrected, base, alone)
+        model, material = _train_trees(labelled, corrected, base, alone)
     else:
         model = paper.train([*labelled, *corrected], "paper-retrained", None if alone else base)
+        material = count(len(labelled) + len(corrected), "page")
     model.write(out)
-    click.echo(printable(f"Wrote {out}: {model.version}, trained on {model.trained_on}"))
+    report_model(out, model.version, material, None if alone else base.version)
 
 
 def _corrections(place: str) -> list["GoldPage"]:
@@ -67,7 +61,8 @@ def _corrections(place: str) -> list["GoldPage"]:
 
 def _train_trees(
     labelled: Sequence["GoldPage"], corrected: Sequence["GoldPage"], base: "TreeModel", alone: bool
-) -> "TreeModel":
+) -> tuple["TreeModel", str]:
+    """The model, and what it could use of the labels."""
     from cutline_caption_scorer.training import lesson_of, tabulate, train
 
     pages = [*labelled, *corrected]
@@ -76,8 +71,9 @@ def _train_trees(
     for page, image in unused[:_MOST_NAMED]:
         note(f"{page.where or page.url}: not used: {image.urls[0]} is not on the page with that text near it")
     if len(unused) > _MOST_NAMED:
-        note(f"and {len(unused) - _MOST_NAMED} more pictures were not used")
+        note(f"not used either: {count(len(unused) - _MOST_NAMED, 'more picture')}")
     model = train(tables[: len(labelled)], tables[len(labelled) :], base, alone)
     if (model.captions, model.layouts) == (base.captions, base.layouts):
         note("The model is unchanged: it agrees with the labels, or too few corrections share a layout.")
-    return model
+    used = [table.used for table in tables if table.used]
+    return model, f"{count(sum(used), 'labelled picture')} on {count(len(used), 'page')}"

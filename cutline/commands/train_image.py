@@ -5,9 +5,8 @@ import click
 
 from cutline.commands import options
 from cutline.commands.image_work import read_each
-from cutline.commands.output import check_folder
+from cutline.commands.output import check_folder, count, report_model
 from cutline_common.errors import InputError
-from cutline_common.terminal import printable
 
 if TYPE_CHECKING:
     from cutline_image_scorer.labels import Example
@@ -17,13 +16,7 @@ if TYPE_CHECKING:
 @click.argument("data", type=click.Path(path_type=Path), required=False)
 @options.from_corrections
 @options.model_out
-@click.option(
-    "--model",
-    "choice",
-    metavar="NAME|FILE",
-    default="default",
-    help="The model to build on: 'default', 'paper' (trained by the Adaline rule) or one of your own.",
-)
+@options.base_model
 @click.option("--alone", is_flag=True, help="Learn from your labels only, keeping nothing of that model.")
 @options.index
 def command(data: Path | None, from_index: bool, out: Path, choice: str, alone: bool, place: str) -> None:
@@ -42,7 +35,10 @@ def command(data: Path | None, from_index: bool, out: Path, choice: str, alone: 
     examples += _labelled(data, vary=base.trees is not None) if data else []
     model = train(examples, base, alone)
     model.write(out)
-    click.echo(printable(f"Wrote {out}: {model.version}, trained on {model.trained_on}"))
+    originals = [example for example in examples if example.sha256]
+    photos = sum(example.is_photo for example in originals)
+    material = f"{count(len(originals), 'labelled image')} ({photos:,} marked photo)"
+    report_model(out, model.version, material, None if alone else base.version)
 
 
 def _labelled(data: Path, vary: bool) -> list["Example"]:

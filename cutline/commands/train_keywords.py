@@ -1,4 +1,3 @@
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,9 +8,9 @@ import click
 from cutline.commands import options
 from cutline.commands.image_work import load_scorer
 from cutline.commands.keyword_work import look_at, report_skipped
-from cutline.commands.output import check_folder, note
+from cutline.commands.output import as_json_line, check_folder, count, note
 from cutline_common.errors import RefusedError
-from cutline_common.terminal import json_line, printable
+from cutline_common.terminal import printable
 
 if TYPE_CHECKING:
     from cutline_annotator.examples import Example
@@ -69,7 +68,7 @@ def _learn(
     model.write(out)
     _print_words(held_out, as_json)
     click.echo(_verdict(held_out, unit, model.header.threshold), err=True)
-    note(f"Wrote {out}: {len(model.header.words):,} words from {len(pictures):,} pictures")
+    note(f"Wrote {out}: {count(len(model.header.words), 'word')} from {count(len(pictures), 'picture')}")
 
 
 def _write_untrained(data: Path, out: Path) -> None:
@@ -78,7 +77,7 @@ def _write_untrained(data: Path, out: Path) -> None:
 
     words = read_words(data)
     KeywordModel.untrained(words).write(out)
-    note(f"Wrote {out}: {len(words):,} words")
+    note(f"Wrote {out}: {count(len(words), 'word')}")
 
 
 @contextmanager
@@ -114,7 +113,7 @@ def _print_words(held_out: "HeldOut", as_json: bool) -> None:
         if as_json:
             counts = {"held_out": tally.wanted, "given": tally.proposed, "right": tally.right}
             precision = round(tally.precision, 4) if tally.proposed else None
-            click.echo(json_line(json.dumps({"word": word, **counts, "precision": precision})))
+            click.echo(as_json_line({"word": word, **counts, "precision": precision}))
         else:
             shown = f"{tally.precision:.2f}" if tally.proposed else "-"
             click.echo(
@@ -123,7 +122,9 @@ def _print_words(held_out: "HeldOut", as_json: bool) -> None:
 
 
 def _verdict(held_out: "HeldOut", unit: str, threshold: float | None) -> str:
-    held = f"Held out {held_out.pictures:,} pictures" + (f", by whole {unit}" if unit != "pictures" else "")
+    held = f"Held out {count(held_out.pictures, 'picture')}"
+    if unit != "pictures":
+        held += f", by whole {unit}"
     if threshold is None:
         return (
             f"{held}: too few of their keywords were sure and right, so this model will index none. "

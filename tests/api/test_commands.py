@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+from itertools import takewhile
 from pathlib import Path
 
 import httpx2 as httpx
@@ -23,7 +24,9 @@ def folder(tmp_path):
 
 
 def wait_for_the_job(server):
-    assert any("Ctrl-C" in line for line in server.process.stderr)
+    said = list(takewhile(lambda line: "Ctrl-C" not in line, server.process.stderr))
+    assert server.process.poll() is None, said
+    assert server.url not in "".join(said), "the links were printed at the start"
 
 
 def test_index_goes_on_serving_explains_and_stops_on_ctrl_c(tmp_path):

@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import pytest
 
 from cutline.cli import cli
 from tests.support.commands import cutline, rows
+from tests.support.sites import photo
 
 ROOT = Path(__file__).parents[2]
 SITE = ROOT / "examples/site"
@@ -97,3 +99,20 @@ def test_extract_goes_on_past_a_missing_file(tmp_path):
     done = cutline("extract", tmp_path / "absent.html", SITE / "index.html", status=1)
     assert done.stdout
     assert "absent.html" in done.stderr.splitlines()[0]
+
+
+def test_one_of_a_thing_is_not_plural(tmp_path):
+    def said(*arguments):
+        return cutline(*arguments, cwd=tmp_path).stdout
+
+    (tmp_path / "a.jpg").write_bytes(photo(1))
+    (tmp_path / "a.html").write_text("<figure><img src=a.jpg><figcaption>A heron.</figcaption></figure>")
+    (tmp_path / "labels.csv").write_text("file,label\na.jpg,photo")
+    images = [{"urls": ["https://example.org/a.jpg"], "caption": "A heron."}]
+    gold = {"id": "a", "url": "https://example.org/a.html", "file": "a.html", "images": images}
+    (tmp_path / "gold.jsonl").write_text(json.dumps(gold))
+    assert "on 1 labelled image (" in said("train", "image", ".", "--out", "image.json")
+    assert "on 1 labelled picture on 1 page," in said("train", "caption", ".", "--out", "caption.json")
+    assert "on 1 page: found 1 of 1 image\n" in said("evaluate", "caption", ".")
+    said("index", "a.html")
+    assert said("copy", "cutline-index", "copied") == "copied now holds 1 picture from 1 page\n"
