@@ -40,6 +40,9 @@ class ThisMachine:
         annotate_all(self.place, self.models)
         return status
 
+    def unstaffed(self) -> list[str]:
+        return []
+
     def leave_running(self, job: str) -> None:
         from cutline import background
 

@@ -18,4 +18,5 @@ def command(job: str, place: str, broker: str | None, as_json: bool) -> None:
     with closing(crew.ledger()) as ledger:
         if not jobs.chosen(ledger, job)[0].finished:
             cancel(ledger, job)
+            jobs.name_missing_workers(crew)
     jobs.see_through(crew, job, as_json)

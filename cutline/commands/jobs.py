@@ -75,17 +75,20 @@ def run_job(crew: "Crew", job: "Job", detached: bool, as_json: bool) -> bool:
     if detached and not isinstance(crew, Workers):
         raise click.UsageError("--detach needs --broker")
     id = crew.submit(job)
-    if isinstance(crew, Workers):
-        for stage in crew.unstaffed():
-            click.echo(f"No {stage} is running. The job waits for: cutline worker {stage}", err=True)
+    name_missing_workers(crew)
     if detached:
         click.echo(f'{{"id":"{id}"}}' if as_json else id)
     return detached or see_through(crew, id, as_json)
 
 
+def name_missing_workers(crew: "Crew") -> None:
+    for stage in crew.unstaffed():
+        click.echo(f"No {stage} is running. The job waits for: cutline worker {stage}", err=True)
+
+
 def chosen(ledger: "Ledger", job: str | None) -> "list[JobState]":
     states = [state for state in ledger.states() if job in (None, state.id)]
-    if job and not states:
+    if job is not None and not states:
         raise click.BadParameter(f"there is no job {job!r}; cutline status lists them", param_hint="JOB")
     return states
 

@@ -12,7 +12,8 @@ from cutline.commands import jobs, options
 def command(place: str, broker: str | None, models: tuple[str, ...], detach: bool, as_json: bool) -> None:
     """Apply other models to an index, without fetching.
 
-    Search stays up, and corrections stay. With --broker, the workers' own models apply.
+    Search stays up, and corrections stay. Images and captions are both scored again, by 'default' where
+    --model gives no other. With --broker, the workers' own models apply.
     """
     from cutline_common.messages import Job
 

@@ -13,9 +13,12 @@ from cutline.commands import jobs, options
 @options.as_json
 def command(job: str | None, place: str, broker: str | None, as_json: bool) -> None:
     """Try failed pages again, and take up unfinished work: of one JOB, or of all."""
-    with closing(jobs.crew_for(place, broker).ledger()) as ledger:
+    crew = jobs.crew_for(place, broker)
+    with closing(crew.ledger()) as ledger:
         owing = [each.id for each in jobs.chosen(ledger, job) if ledger.retry(each.id) or not each.finished]
-    if not owing:
+    if owing:
+        jobs.name_missing_workers(crew)
+    else:
         click.echo("Nothing has failed, and nothing is unfinished.", err=True)
     outcomes = [jobs.see_through(jobs.crew_of(id, place, broker), id, as_json) for id in owing]
     if not all(outcomes):

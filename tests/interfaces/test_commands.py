@@ -1,5 +1,6 @@
 import json
 import re
+import select
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ import click
 import pytest
 
 from cutline.cli import cli
-from tests.support.commands import cutline, rows
+from tests.support.commands import CUTLINE, cutline, rows
 from tests.support.sites import photo
 
 ROOT = Path(__file__).parents[2]
@@ -116,3 +117,20 @@ def test_one_of_a_thing_is_not_plural(tmp_path):
     assert "on 1 page: found 1 of 1 image\n" in said("evaluate", "caption", ".")
     said("index", "a.html")
     assert said("copy", "cutline-index", "copied") == "copied now holds 1 picture from 1 page\n"
+
+
+@pytest.mark.parametrize("command", ["status", "retry"])
+def test_an_empty_job_id_is_refused(example, command):
+    assert "there is no job ''" in cutline(command, "", "--index", example, status=2).stderr
+
+
+@pytest.mark.parametrize("command", ["retry", "cancel"])
+def test_a_command_that_waits_for_workers_names_those_that_are_missing(redis_url, command):
+    job = cutline("index", SITE, "--broker", redis_url, "--detach").stdout.strip()
+    arguments = [*CUTLINE, command, job, "--broker", redis_url]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as waiting:
+        try:
+            assert select.select([waiting.stderr], [], [], 60)[0]
+            assert waiting.stderr.readline().startswith("No fetcher is running")
+        finally:
+            waiting.kill()
