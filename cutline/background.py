@@ -4,6 +4,7 @@ The runner forks, which is safe only where there are no threads and no open data
 calls the Python API, or the HTTP server, may have both.
 """
 
+import logging
 import os
 import pickle
 import subprocess
@@ -13,6 +14,9 @@ import threading
 from cutline.pipeline.models import Models
 from cutline_common.errors import CutlineError
 from cutline_common.ledger.status import JobStatus
+from cutline_common.terminal import printable
+
+log = logging.getLogger(__name__)
 
 
 def run(job: str, place: str, models: Models) -> JobStatus:
@@ -30,7 +34,13 @@ def run(job: str, place: str, models: Models) -> JobStatus:
 
 
 def run_later(job: str, place: str, models: Models) -> None:
-    threading.Thread(target=run, args=(job, place, models), daemon=True).start()
+    def run_or_say_why_not() -> None:
+        try:
+            run(job, place, models)
+        except (CutlineError, OSError) as error:
+            log.error("The job %s stopped: %s", job, printable(str(error)))
+
+    threading.Thread(target=run_or_say_why_not, daemon=True).start()
 
 
 def _main() -> None:
@@ -48,6 +58,8 @@ def _main() -> None:
         annotate_all(place, models, end_with_the_caller)
     except (CutlineError, OSError) as error:
         answer = error
+    except KeyboardInterrupt:  # Ctrl-C reaches the caller too, which is the one to speak.
+        sys.exit(130)
     pickle.dump(answer, sys.stdout.buffer)
 
 

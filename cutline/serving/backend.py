@@ -10,7 +10,7 @@ from cutline.pipeline.models import Models, caption_model
 from cutline_common.errors import InputError, MissingBlobError
 from cutline_common.index import PictureIndex, open_index
 from cutline_common.index.records import Sighting
-from cutline_common.messages import Job, MeasuredPage
+from cutline_common.messages import LOGIN, Job, MeasuredPage
 from cutline_common.model_file import BUILT_IN
 from cutline_common.urls import host_of
 from cutline_fetcher.sources import web_address
@@ -41,6 +41,8 @@ def public_address(source: str) -> str:
     """Refuse at once what is plainly private. The fetcher checks every address that a name leads to."""
     if (url := web_address(source)) is None:
         raise InputError(f"{source!r} is not an http or https URL")
+    if LOGIN.match(url):  # The fetcher would refuse it too, but the job's record would keep the password.
+        raise InputError("a source has a login in its URL; index it from the command line, with --header")
     host = host_of(url).rstrip(".")
     try:
         private = zone_of(host.strip("[]")) != "public"

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from cutline.crews import ThisMachine
 from cutline.serving import backend
 from cutline_common.errors import InputError
 from cutline_common.ledger import open_ledger
@@ -116,6 +117,18 @@ def test_a_job_that_names_a_file_or_this_machine_is_refused_at_once(folder, redi
 def test_plainly_private_hosts(host):
     with pytest.raises(InputError, match="not a public address"):
         backend.public_address(f"http://{host}/")
+
+
+def test_a_source_with_a_login_is_refused_and_not_repeated():
+    with pytest.raises(InputError, match="has a login") as refusal:
+        backend.public_address("https://ann:secret@example.org/")
+    assert "secret" not in str(refusal.value)
+
+
+def test_a_job_that_cannot_run_is_one_line_in_the_log(folder, caplog):
+    ThisMachine(folder, ()).leave_running("lost")
+    (line,) = eventually(lambda: caplog.messages)
+    assert line.startswith("The job lost stopped: there is no job")
 
 
 def test_a_private_address_that_passes_the_first_check_is_still_not_fetched(
