@@ -1,6 +1,7 @@
 """The page while the index and the server come and go."""
 
 import re
+import string
 
 from playwright.sync_api import expect
 
@@ -44,3 +45,12 @@ def test_an_empty_index_and_a_stopped_server_say_what_to_do(tab, tmp_path):
     expect(tab.locator("#message")).to_contain_text("cutline serve is still running")
     with running("serve", "--index", tmp_path, "--port", re.search(r":(\d+)/", server.url)[1]):
         expect(tab.locator("mark")).to_have_text("heron")
+
+
+def test_a_token_of_any_signs_and_a_numbered_host(tab, tmp_path):
+    token = f"{string.punctuation}%41"
+    place = fill(tmp_path, page("http://[2001:db8::1]:8080/a", shot("one", "A heron")))
+    with running("serve", "--index", place, "--token", token) as server:
+        tab.goto(f"{server.url}#token={token}")
+        expect(tab.get_by_role("link", name="Review")).to_be_visible()
+        expect(tab.locator(".tile .source")).to_have_text("[2001:db8::1]")

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import httpx2 as httpx
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -173,6 +174,19 @@ def test_correct_and_undo_from_the_keyboard(tab, server):
     press("Escape")
     expect(tab.locator(".tile").first).to_be_focused()
     expect(tab).to_have_url(f"{server.url}?q=herons")
+
+
+def test_a_correction_made_elsewhere_is_not_overwritten(tab, server):
+    tab.goto(editing(server, "q=cairo"))
+    expect(tab.locator(".tile")).to_have_count(1)
+    address = f"{server.url}api/pictures/{found(server, 'cairo')[0]['id']}/correction"
+    httpx.put(address, json={"caption": "A kitten"}, headers=server.editor).raise_for_status()
+    tab.locator(".tile").click()
+    expect(tab.locator("#viewer h2")).to_have_text("A kitten")
+    tab.get_by_role("button", name="Not a photograph").click()
+    expect(tab.locator("#notice")).to_have_text("Marked as not a photograph.")
+    assert found(server, "kitten")[0]["correction"] == {"caption": "A kitten", "is_photo": False}
+    httpx.delete(address, headers=server.editor).raise_for_status()
 
 
 def test_the_review_queue_starts_with_the_least_certain(tab, server):

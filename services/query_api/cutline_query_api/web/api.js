@@ -13,7 +13,9 @@ export class Failure extends Error {
 /** A fragment reaches no server or log. It leaves the address bar too, so that a shared link is read-only. */
 export function takeToken() {
   if (!location.hash.startsWith("#token=")) return false;
-  sessionStorage.setItem(TOKEN, location.hash.slice("#token=".length));
+  // A browser escapes these four signs in a fragment, and no others.
+  const token = location.hash.slice("#token=".length).replace(/%(22|3C|3E|60)/g, decodeURIComponent);
+  sessionStorage.setItem(TOKEN, token);
   history.replaceState(history.state, "", location.pathname + location.search);
   return true;
 }

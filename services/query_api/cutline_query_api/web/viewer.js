@@ -48,7 +48,10 @@ async function open(id) {
     return;
   }
   if (id !== shownId) return;
-  if (!known) draw(picture);
+  // Someone may have corrected it since the grid was read, and the next correction builds on theirs.
+  const isStale = known && JSON.stringify(known.correction) !== JSON.stringify(picture.correction);
+  if (isStale) results.update(picture);
+  if (!known || isStale) draw(picture);
   else if (picture.sightings.length > 1) {
     parts.facts.replaceWith(facts(picture));
     parts.pages.replaceWith(pages(picture));

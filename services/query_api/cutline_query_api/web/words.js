@@ -24,4 +24,4 @@ export function readable(url) {
 }
 
 export const fileName = (url) => readable(url.split(/[?#]/)[0]).split("/").pop();
-export const site = (url) => url.match(/^https?:\/\/(?:www\.)?([^/:]+)/)?.[1];
+export const site = (url) => url.match(/^https?:\/\/(?:www\.)?(\[.*?\]|[^/:]+)/)?.[1];
