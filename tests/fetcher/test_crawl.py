@@ -80,6 +80,12 @@ def test_a_meta_refresh_is_followed_like_a_redirect(serve, crawl):
     assert "home" in crawl(site.url, depth=0).names
 
 
+def test_a_refresh_does_not_end_the_login(serve, crawl):
+    site = serve({"/": page(head='<meta http-equiv="refresh" content="1800; url=/logout">')})
+    crawl(site.url, headers=(("Cookie", "session=1"),))
+    assert site.paths == ["/robots.txt", "/"]
+
+
 def test_tracking_parameters_make_no_new_page(serve, crawl):
     site = serve({"/": page(links=["a?utm_source=x", "a?id=1&PHPSESSID=9f", "a"])})
     site.routes |= {"/a": page(), "/a?id=1": page()}
@@ -132,6 +138,12 @@ def test_a_copy_gives_way_to_its_canonical_page(serve, crawl, depth):
     found = crawl(f"{site.url}/story?print=1", depth=depth)
     assert found.names == ["story"]
     assert site.paths.count("/story") == 1
+
+
+def test_a_copy_that_opts_out_does_not_give_way_to_a_page_that_does_not(serve, crawl):
+    site = serve({"/story": page("x.jpg"), "/x.jpg": b"x"})
+    site.routes["/copy"] = page("x.jpg", head=canonical("/story") + '<meta name="robots" content="noai">')
+    assert crawl(f"{site.url}/copy").pages[f"{site.url}/copy"].no_ai
 
 
 @pytest.mark.parametrize("targets", [("/1", "/1"), ("/2", "/1"), ("/missing", "/missing")])

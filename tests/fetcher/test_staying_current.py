@@ -159,6 +159,8 @@ def test_an_outage_an_expired_login_or_a_short_run_removes_nothing(serve, folder
         ({}, reply(status=401)),
         ({}, to_login),
         ({}, reply("<title>Sorry</title><h1>We are down for maintenance</h1>")),
+        ({}, reply("<title>One moment, please</title><script>check()</script>")),
+        ({}, reply('<html><meta http-equiv="refresh" content="0; url=/login">')),
         (public, to_login),
         (public, reply(status=403)),
         (public, reply(LOGIN_FORM)),
@@ -170,6 +172,68 @@ def test_an_outage_an_expired_login_or_a_short_run_removes_nothing(serve, folder
     index.add(site.url, depth=0)
     index.add(site.url, max_pages=1)
     assert set(pictures(index)) == {"a", "b", "c"}
+
+
+def test_pages_that_go_blank_while_the_front_page_stands_lose_their_pictures(serve, folder_index):
+    site = album(serve, ["a", "b"])
+    folder_index.add(site.url)
+    site.routes |= dict.fromkeys(["/a", "/b"], "<title>Withdrawn</title><p>Nothing is here.")
+    folder_index.add(site.url)
+    assert not pictures(folder_index)
+
+
+def test_a_page_that_only_speaks_of_an_outage_loses_its_picture(serve, folder_index):
+    site = album(serve, ["a", "b"])
+    story = "<p>The old pier was built of larch in a single summer, and has stood through many storms since."
+    site.routes["/a"] += story
+    folder_index.add(site.url)
+    site.routes["/a"] = f"{page()}<p>This photograph is temporarily unavailable.{story}"
+    folder_index.add(site.url)
+    assert set(pictures(folder_index)) == {"b"}
+
+
+def listing(site, *names):
+    """Give the site a sitemap that lists these pictures for `/a`."""
+    images = "".join(f"<image><loc>{site.url}/{name}.jpg</loc></image>" for name in names)
+    sitemap = f"<urlset><url><loc>{site.url}/a</loc>{images}</url></urlset>"
+    site.routes |= {"/robots.txt": text(f"Sitemap: {site.url}/map.xml"), "/map.xml": text(sitemap)}
+    site.routes["/z.jpg"] = photo(9)
+    return site
+
+
+@pytest.mark.parametrize("source", ["/", "/map.xml"])
+def test_listed_pictures_outlast_a_sitemap_that_is_not_read(serve, folder_index, source):
+    site = listing(album(serve, ["a"]), "a", "z")
+    folder_index.add(site.url + source)
+    folder_index.add(site.url + source, depth=1)
+    assert set(pictures(folder_index)) == {"a", "z"}
+    for failure in (reply(status=500), reply(status=403), text("<urlset><url><loc>"), LOGIN_FORM):
+        site.routes["/map.xml"] = failure
+        folder_index.add(site.url + source)
+        assert set(pictures(folder_index)) == {"a", "z"}
+    site.routes["/a"] = page()
+    folder_index.add(site.url + source)
+    assert set(pictures(folder_index)) == {"z"}
+    folder_index.add(listing(site).url + source)
+    assert not pictures(folder_index)
+
+
+@pytest.mark.parametrize("deleted", ["/map.xml", "/robots.txt"])
+def test_listed_pictures_go_with_their_sitemap(serve, folder_index, deleted):
+    site = listing(album(serve, ["a"]), "z")
+    folder_index.add(site.url)
+    del site.routes[deleted]
+    folder_index.add(site.url)
+    assert set(pictures(folder_index)) == {"a"}
+
+
+def test_listed_pictures_do_not_hide_a_login_form_or_a_notice(serve, folder_index):
+    site = listing(album(serve, ["a", "b"]), "a", "z")
+    folder_index.add(site.url)
+    for stand_in in (LOGIN_FORM, "<title>Sorry</title><h1>We are down for maintenance</h1>"):
+        site.routes |= dict.fromkeys(["/a", "/b"], stand_in)
+        folder_index.add(site.url)
+        assert "heron" in pictures(folder_index)["a"].caption
 
 
 def test_a_site_that_moves_as_a_whole_leaves_no_old_address(serve, folder_index):

@@ -7,6 +7,7 @@ from cutline_common.errors import RefusedError
 from cutline_common.messages import Drop, Fetched, Task
 from cutline_fetcher.context import Context
 from cutline_fetcher.documents import Kind
+from cutline_fetcher.listed import note_failure, note_read
 from cutline_fetcher.sitemaps import Entry, as_json_ld, sitemap_entries
 from cutline_fetcher.sources import web_address
 from cutline_fetcher.tasks import BATCH, Trail, page_task, refusal, sitemap_task, skipped
@@ -43,6 +44,10 @@ def expand(context: Context, task: Task, trail: Trail, kind: Kind, data: bytes) 
             "the sitemap lists no page" if kind == "sitemap" else "it is not a page, sitemap or list of URLs"
         )
         drops.append(refusal(task, RefusedError("no addresses", detail)))
+    if any(drop.url == task.url and not drop.routine for drop in drops):
+        note_failure(context, task.source)
+    elif kind == "sitemap":
+        note_read(context)
     return Fetched(drops=tuple(drops))
 
 

@@ -19,6 +19,8 @@ class Wanted:
     """Those of `urls` to try, in order."""
     inline: bytes | None
     """The bytes of a picture that lies in the page itself."""
+    placed: bool = True
+    """False of a picture that only metadata names."""
 
     def without_bytes(self) -> FetchedImage:
         return FetchedImage(position=self.position, url=self.urls[0])
@@ -55,4 +57,4 @@ def read(html: str, url: str, robots_tags: Iterable[str] = (), follow: bool = Tr
 
 def _wanted(image: PageImage) -> Wanted:
     inline = None if image.inline is None else image.inline_bytes()
-    return Wanted(image.position, image.urls, versions_to_try(image), inline)
+    return Wanted(image.position, image.urls, versions_to_try(image), inline, image.element is not None)

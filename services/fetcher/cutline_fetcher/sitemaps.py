@@ -78,3 +78,12 @@ def with_listed_images(html: str, json_ld: str | None) -> str:
     """Add a sitemap's pictures to the stored page as metadata, where every later stage finds them."""
     page = html.partition(_ADDED)[0]
     return f"{page}{_ADDED}{json_ld}</script>" if json_ld else page
+
+
+def listed_images(html: str) -> tuple[tuple[str, str], ...]:
+    """The address and caption of each picture that `with_listed_images` added to a page."""
+    json_ld = html.partition(_ADDED)[2].removesuffix("</script>")
+    try:
+        return tuple((str(each["contentUrl"]), str(each["caption"])) for each in json.loads(json_ld or "[]"))
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return ()  # A page from a file is stored as it is, and may hold the same mark.

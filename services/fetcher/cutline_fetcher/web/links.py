@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from cutline_common.errors import RefusedError
-from cutline_common.messages import Drop, Task
+from cutline_common.messages import Drop, Job, Task
 from cutline_common.urls import is_web
 from cutline_fetcher.context import Context
 from cutline_fetcher.documents import may_be_page
@@ -31,6 +31,10 @@ def plain(url: str) -> str:
     return f"{path}{mark}{kept}" if kept else path
 
 
+def ends_login(job: Job, url: str) -> bool:
+    return bool(job.headers and _LOG_OUT.search(url))
+
+
 class Links:
     """Owes a task for each link. Most links are a site's menu again, so those owed lately are remembered."""
 
@@ -43,9 +47,7 @@ class Links:
         site, job = site_key(task.url), self._context.job
         new = [link for link in links if link not in self._owed and is_web(link) and site_key(link) == site]
         urls = [
-            url
-            for url in dict.fromkeys(map(plain, new))
-            if may_be_page(url) and not (job.headers and _LOG_OUT.search(url))
+            url for url in dict.fromkeys(map(plain, new)) if may_be_page(url) and not ends_login(job, url)
         ]
         urls, refused = traps.ration(self._context, task, urls, trail)
         if urls:

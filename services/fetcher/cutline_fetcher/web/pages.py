@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from cutline_common.errors import RefusedError, TransientError
 from cutline_common.messages import Fetched, FetchedPage, Task
 from cutline_common.urls import resolve
+from cutline_fetcher import listed
 from cutline_fetcher.context import Context
 from cutline_fetcher.documents import ARCHIVE_NAME, may_be_page
 from cutline_fetcher.reading import Reading
@@ -14,9 +15,10 @@ from cutline_fetcher.tasks import Trail, page_task, refusal, sitemap_task, skipp
 from cutline_fetcher.web import lockouts, traps
 from cutline_fetcher.web.downloads import Downloads
 from cutline_fetcher.web.guard import Access, Route, site_key
-from cutline_fetcher.web.links import OFF_SITE, Links, redirect_task
+from cutline_fetcher.web.links import OFF_SITE, Links, ends_login, redirect_task
 from cutline_fetcher.web.robots import FORBIDDEN
 from cutline_fetcher.web.session import Permit, Session
+from cutline_fetcher.web.stand_ins import Change
 from cutline_fetcher.web.visits import Visit, Visits
 
 NOT_A_PAGE = "not a page"
@@ -43,13 +45,22 @@ class WebPages:
         try:
             return await self._run(task, trail)
         except TransientError as error:
+            self._note_unread(task, trail, error)
             # The ledger knows a source by its address, which a redirect has changed.
             renamed = trail.named and task.url != task.source
             if renamed and self._context.notes.increment(f"tries:{task.key}") >= _TRIES:
                 return Fetched(drops=(refusal(task, error),))
             raise
         except RefusedError as error:
+            self._note_unread(task, trail, error)
             return self._refused(task, error)
+
+    def _note_unread(self, task: Task, trail: Trail, error: RefusedError) -> None:
+        """A sitemap that is gone lists nothing, but one that fails may list anything. A source may be one."""
+        if task.kind == "sitemap" and error.reason in _GONE:
+            listed.note_read(self._context)
+        elif task.kind == "sitemap" or trail.named:
+            listed.note_failure(self._context, task.source)
 
     def _refused(self, task: Task, error: RefusedError, answer: str | None = None) -> Fetched:
         context, drop = self._context, refusal(task, error)
@@ -122,10 +133,10 @@ class WebPages:
         ):
             reason = "not a sitemap" if task.kind == "sitemap" else NOT_A_PAGE
             raise RefusedError(reason, visit.reply.content_type[:100])
-        listed = trail.named or trail.listed
+        given = trail.named or trail.listed
         entries = Trail(
-            listed=listed,
-            follow=not listed or self._context.job.depth is not None,
+            listed=given,
+            follow=not given or self._context.job.depth is not None,
             home=trail.home,
             inside=route.access.inside,
             nesting=trail.nesting + 1,
@@ -137,14 +148,18 @@ class WebPages:
         self, task: Task, route: Route, visit: Visit, reading: Reading, earlier: FetchedPage | None
     ) -> Fetched:
         context, url = self._context, task.url
-        if lockouts.is_login_wall(context, task, reading, earlier):
+        change = Change(context, task, visit.html, reading, earlier)
+        if change.is_login_wall():
             raise RefusedError(LOGIN)
-        if lockouts.is_outage_notice(context, visit.html, reading, earlier):
+        if change.is_outage_notice():
             raise RefusedError("down for maintenance", "its pictures stay in the index")
-        if earlier:
-            lockouts.count_open(context, task, earlier)
+        if target := change.new_refresh():
+            return Fetched(tasks=self._set_aside(task, target))
+        lockouts.count_open(context, task, reading.title, earlier)
         if reason := reading.opt_outs.reason:
             return Fetched(gone=context.gone(url), drops=(skipped(url, reason),))
+        if change.is_blank():
+            return Fetched(tasks=(lockouts.set_blank_aside(context, task, reading.title),))
         if original := await self._original(task, route, reading):
             drop = skipped(url, "duplicate", f"its canonical address is {original.url}")
             return Fetched(tasks=(original,), gone=context.gone(url), drops=(drop,))
@@ -183,9 +198,10 @@ class WebPages:
         self, task: Task, trail: Trail, route: Route, reading: Reading, page: FetchedPage | None
     ) -> Fetched:
         context, tasks = self._context, []
-        if reading.refresh and not reading.pictures and not reading.opt_outs.no_follow:
+        refresh = None if reading.pictures or reading.opt_outs.no_follow else reading.refresh
+        if refresh and not ends_login(context.job, refresh):
             with suppress(RefusedError):  # Pages refresh to themselves, and the page itself was read.
-                tasks.append(redirect_task(context, task, reading.refresh, route.access.inside))
+                tasks.append(redirect_task(context, task, refresh, route.access.inside))
         if not trail.follow:
             return Fetched(tasks=tuple(tasks))
         images = page.images if page else ()
@@ -214,5 +230,7 @@ class WebPages:
         if not trail.named or self._context.job.depth is not None:
             return []
         trail = Trail(inside=route.access.inside, site=site_key(task.url))
-        urls = (resolve(task.url, each) for each in (await self._session.robots.rules(route)).sitemaps)
+        urls = [resolve(task.url, each) for each in (await self._session.robots.rules(route)).sitemaps]
+        if not urls:
+            listed.note_read(self._context)
         return [sitemap_task(self._context.job, url, task.source, trail) for url in urls if url]

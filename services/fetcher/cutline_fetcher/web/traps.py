@@ -18,6 +18,7 @@ from cutline_common.urls import path_of
 from cutline_fetcher.context import Context
 from cutline_fetcher.tasks import Trail
 from cutline_fetcher.web.guard import site_key
+from cutline_fetcher.web.wording import title_words
 
 # The summary shows reasons alone, so these say what to do.
 TRAP = "crawler trap; if it is not one, give --max-pages"
@@ -74,8 +75,7 @@ def barren_run(
     if context.first_seen([f"shown:{name}" for name in names if name]):
         context.notes.write(dict.fromkeys([*_budgets(url), f"barren:{site_key(url)}:{trail.parent}"], "0"))
         return 0
-    words = " ".join(word for word in re.findall(r"\w+", (title or "")[:200]) if not re.search(r"\d", word))
-    if _is_suspect(context, trail) and context.first_seen([f"title:{words}"]):
+    if _is_suspect(context, trail) and context.first_seen([f"title:{title_words(title)}"]):
         for key in _budgets(url):
             context.notes.increment(key, 1 - _COST)
     return trail.barren + 1

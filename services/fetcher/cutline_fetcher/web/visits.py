@@ -9,8 +9,8 @@ from cutline_common.page import decode_html
 from cutline_common.picture import Record
 from cutline_fetcher.context import Context
 from cutline_fetcher.documents import MAX_DOCUMENT_BYTES, Kind, kind_of, may_be_document, unpacked
+from cutline_fetcher.listed import add_listed
 from cutline_fetcher.reading import Reading, read
-from cutline_fetcher.sitemaps import with_listed_images
 from cutline_fetcher.web.reply import Ask, Reply
 from cutline_fetcher.web.session import Permit, Session
 
@@ -76,7 +76,7 @@ class Visits:
             return Visit(reply)
         if saved.html is None or not self._context.blobs.has("html", saved.html):
             return await self.request(permit, earlier, follow)
-        return self._read(url, reply, self._context.blobs.html(saved.html), follow)
+        return self._read(url, reply, self._context.blobs.html(saved.html), earlier, follow)
 
     async def peek(self, permit: Permit) -> Summary:
         """Ahead of the page's own task, for which the reply is kept."""
@@ -108,7 +108,7 @@ class Visits:
         if reply.status == 304 and earlier and validators:
             tags = (*reply.robots_tags, "noai") if earlier.no_ai else reply.robots_tags
             reply = reply._replace(validators=validators, robots_tags=tags)
-            return self._read(url, reply, blobs.html(earlier.html), follow)
+            return self._read(url, reply, blobs.html(earlier.html), earlier, follow)
         if reply.is_outage:
             reply.check()  # Raised before the note is written, so that the next try asks again.
         if reply.status not in (200, 203):
@@ -116,11 +116,12 @@ class Visits:
         body = unpacked(reply.body)
         kind = kind_of(body) if body else "other"
         if kind == "page" or (kind != "sitemap" and "html" in reply.content_type and body):
-            return self._read(url, reply._replace(body=b""), decode_html(body, reply.content_type), follow)
+            html = decode_html(body, reply.content_type)
+            return self._read(url, reply._replace(body=b""), html, earlier, follow)
         return Visit(reply._replace(body=body), kind)
 
-    def _read(self, url: str, reply: Reply, html: str, follow: bool) -> Visit:
-        html = with_listed_images(html, self._context.notes.read([f"listed:{url}"])[0])
+    def _read(self, url: str, reply: Reply, html: str, earlier: FetchedPage | None, follow: bool) -> Visit:
+        html = add_listed(self._context, url, html, earlier)
         return Visit(reply, "page", html, read(html, url, reply.robots_tags, follow))
 
 
@@ -132,7 +133,9 @@ def _summary(url: str, visit: Visit) -> Summary:
 
 
 def _marks(reading: Reading) -> frozenset[int]:
-    return frozenset(_mark(picture.urls[0]) for picture in reading.pictures)
+    """An opt-out counts as a picture does, so that it is not lost with a page that gives way."""
+    shown = [picture.urls[0] for picture in reading.pictures]
+    return frozenset(map(_mark, shown + ["noai"] * reading.opt_outs.no_ai))
 
 
 def _mark(text: str | None) -> int:
