@@ -4,7 +4,7 @@ import socket
 
 import pytest
 
-from cutline_fetcher.web import client, downloads, outages, traps
+from cutline_fetcher.web import branching, client, downloads, outages, traps
 from tests.support.awkward_server import (
     cut_off,
     drip,
@@ -136,6 +136,55 @@ def test_endless_new_pictures_meet_a_limit_that_max_pages_lifts(serve, crawl, mo
     found = crawl(f"{site.url}/x")
     assert (len(found.pages), set(found.reasons)) == (11, {("page", traps.TOO_MANY)})
     assert len(crawl(f"{site.url}/x", max_pages=13).pages) == 13
+
+
+@pytest.fixture
+def small_sample(monkeypatch):
+    monkeypatch.setattr(branching, "SAMPLE", 6)
+
+
+def numbered(links, caption=lambda number: "Picture {}."):
+    """Answers for pages `/N`, each with bytes of its own for a picture, and `links(N)`."""
+
+    def answer(handler):
+        name = handler.path[1:]
+        if not name.isdecimal():
+            return reply(name.encode(), status=200 if "jpg" in name else 404)(handler)
+        return reply(page(f"{name}.jpg", links=links(int(name)), caption=caption(name)))(handler)
+
+    return answer
+
+
+def tree(size):
+    return lambda n: [child for child in (2 * n, 2 * n + 1) if child <= size]
+
+
+def test_a_branching_trap_with_new_pictures_ends_and_spares_a_gallery_beside_it(serve, crawl, small_sample):
+    site = serve({"/": page(links=["1", "a0", "a1"])})
+    for album in "01":
+        names = [f"a{album}-{n}" for n in range(15)]
+        site.routes[f"/a{album}"] = page(f"a{album}.jpg", links=names, caption="Album.")
+        site.routes |= {f"/{name}": page(f"{name}.jpg") for name in names}
+    site.fallback = numbered(lambda n: [10 * n + digit for digit in range(4)])
+    found = crawl(site.url)
+    assert sum("-" in name for name in found.names) == 30
+    assert sum(name.isdecimal() for name in found.names) < 150
+    assert set(found.reasons) == {("page", traps.TRAP)}
+
+
+@pytest.mark.parametrize(
+    ("answer", "size"),
+    [
+        (numbered(tree(63)), 63),
+        (numbered(tree(255), caption=lambda number: f"On {word(number)}."), 255),
+        (numbered(lambda n: [min(n + 1, 40), f"cite{n}", f"buy{n}"]), 40),
+    ],
+    ids=["a tree that ends", "a deep tree with captions", "scans in a row"],
+)
+def test_a_site_that_branches_is_read_whole(serve, crawl, small_sample, answer, size):
+    site = serve()
+    site.fallback = answer
+    assert len(crawl(f"{site.url}/1").pages) == size
 
 
 def test_a_wide_trap_queues_few_links_and_leaves_room_for_real_pages(

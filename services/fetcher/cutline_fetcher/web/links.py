@@ -1,15 +1,16 @@
 """Where a crawl goes from a page: its links, or its redirect."""
 
 import re
-from collections.abc import Sequence
+from functools import partial
 
 from cutline_common.errors import RefusedError
 from cutline_common.messages import Drop, Job, Task
 from cutline_common.urls import is_web
 from cutline_fetcher.context import Context
 from cutline_fetcher.documents import may_be_page
+from cutline_fetcher.reading import Reading
 from cutline_fetcher.tasks import Trail, page_task, sitemap_task
-from cutline_fetcher.web import traps
+from cutline_fetcher.web import branching, traps
 from cutline_fetcher.web.guard import site_key
 from cutline_fetcher.web.reply import MAX_REDIRECTS
 
@@ -42,14 +43,15 @@ class Links:
         self._context = context
         self._owed: set[str] = set()
 
-    def follow(self, task: Task, links: Sequence[str], trail: Trail, least_phase: int) -> list[Drop]:
+    def follow(self, task: Task, reading: Reading, html: str, trail: Trail, least_phase: int) -> list[Drop]:
         """`trail` is that of the linked pages."""
-        site, job = site_key(task.url), self._context.job
+        site, job, links = site_key(task.url), self._context.job, reading.links
         new = [link for link in links if link not in self._owed and is_web(link) and site_key(link) == site]
         urls = [
             url for url in dict.fromkeys(map(plain, new)) if may_be_page(url) and not ends_login(job, url)
         ]
-        urls, refused = traps.ration(self._context, task, urls, trail)
+        mark = partial(branching.mark_links, self._context, task, reading.title, html)
+        urls, refused = traps.ration(self._context, task, urls, trail, mark)
         if urls:
             self._context.notes.add(
                 [page_task(job, url, task.source, task.depth + 1, trail, least_phase) for url in urls]

@@ -54,7 +54,7 @@ def settle(context: Context, task: Task) -> Fetched:
         # A crawl that logs in may find only its members' pages locked, however few they are.
         site_wide = alike > (1 if context.job.headers else still_open)
     if site_wide and not _has_moved(context, task.url, answer):
-        detail = "other pages answer so too, as in an outage or an expired login; its pictures stay in the index"
+        detail = "other pages answer so too, as in an outage or an expired login; its pictures stay"
         return Fetched(drops=(Drop(what="page", url=task.url, reason="locked out", detail=detail),))
     return Fetched(gone=context.gone(task.url))
 

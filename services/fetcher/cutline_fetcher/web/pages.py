@@ -12,7 +12,7 @@ from cutline_fetcher.context import Context
 from cutline_fetcher.documents import ARCHIVE_NAME, may_be_page
 from cutline_fetcher.reading import Reading
 from cutline_fetcher.tasks import Trail, page_task, refusal, sitemap_task, skipped
-from cutline_fetcher.web import lockouts, traps
+from cutline_fetcher.web import branching, lockouts, traps
 from cutline_fetcher.web.downloads import Downloads
 from cutline_fetcher.web.guard import Access, Route, site_key
 from cutline_fetcher.web.links import OFF_SITE, Links, ends_login, redirect_task
@@ -77,6 +77,9 @@ class WebPages:
 
     async def _run(self, task: Task, trail: Trail) -> Fetched:
         context = self._context
+        # Before the screen, so that a link that is refused there counts as a dead end.
+        if trail.parent and (later := branching.put_off(context, task)):
+            return Fetched(tasks=(later,))
         removed = self._screen(task, trail)
         permit = await self._session.permit(task.url, Access(trail.home, trail.inside))
         if not removed and (first := await self._sitemaps_first(task, trail, permit)):
@@ -97,7 +100,7 @@ class WebPages:
             fetched = Fetched(drops=(skipped(task.url, "removed"),))
         else:
             fetched = await self._page(task, permit.route, visit, visit.reading, earlier)
-        onward = await self._onward(task, trail, permit.route, visit.reading, fetched.page)
+        onward = await self._onward(task, trail, permit.route, visit.reading, visit.html, fetched.page)
         tasks, drops = (*fetched.tasks, *onward.tasks), (*fetched.drops, *onward.drops)
         return Fetched(page=fetched.page, tasks=tasks, gone=fetched.gone, drops=drops)
 
@@ -195,7 +198,7 @@ class WebPages:
         )
 
     async def _onward(
-        self, task: Task, trail: Trail, route: Route, reading: Reading, page: FetchedPage | None
+        self, task: Task, trail: Trail, route: Route, reading: Reading, html: str, page: FetchedPage | None
     ) -> Fetched:
         context, tasks = self._context, []
         refresh = None if reading.pictures or reading.opt_outs.no_follow else reading.refresh
@@ -213,7 +216,7 @@ class WebPages:
             parent=traps.shape_of(task.url),
         )
         sitemaps = await self._sitemaps(task, trail, route)
-        drops = self._links.follow(task, reading.links, linked, least_phase=1 if sitemaps else 0)
+        drops = self._links.follow(task, reading, html, linked, least_phase=1 if sitemaps else 0)
         return Fetched(tasks=(*tasks, *sitemaps), drops=tuple(drops))
 
     async def _sitemaps_first(self, task: Task, trail: Trail, permit: Permit) -> tuple[Task, ...]:

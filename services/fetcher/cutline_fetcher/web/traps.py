@@ -5,12 +5,12 @@ in a row is a suspect. A site has a budget of suspects, in all and for each shap
 refills the budgets that led to it, so a blog's long run of "older posts" pages is never cut. A trap differs
 from page to page in its numbers and a real site in its words, so a page with a new title costs a tenth.
 
-Nothing tells a trap that invents pictures from a large site. Only the limits on all links end it.
+A trap that invents pictures is ended by `branching`, or else by the limits on all links.
 """
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cutline_common.errors import RefusedError
 from cutline_common.messages import FetchedImage, Task
@@ -40,11 +40,15 @@ def shape_of(url: str) -> str:
     return f"{re.sub('[0-9]+', '0', folder[:40]) if slash else ''}/{'?' if '?' in url else ''}"
 
 
-def ration(context: Context, task: Task, links: list[str], linked: Trail) -> tuple[list[str], list[str]]:
+def ration(
+    context: Context, task: Task, links: list[str], linked: Trail, on_new: Callable[[list[str]], None]
+) -> tuple[list[str], list[str]]:
     """A page's links to queue, and those refused. Suspects are counted apart, so they crowd nothing out."""
     if context.job.max_pages is not None or not links:
         return links, []
     new = first_linked(context, links)
+    if not linked.barren:
+        on_new(new)
     pool = f"linked:{site_key(task.url)}:{_is_suspect(context, linked)}"
     excess = context.notes.increment(pool, len(new)) - MAX_LINKED_PAGES
     if excess <= 0 and task.depth < MAX_DEPTH:
