@@ -12,7 +12,8 @@ from filelock import FileLock, Timeout
 
 from cutline_common.errors import InputError
 
-_EXPORTED = re.compile(r"\d{5,}\.(tar|parquet)|\d{9,}\.jpg|metadata\.jsonl")
+# No wider than it must be, since --overwrite deletes these, and people name their own files by date or id.
+_EXPORTED = re.compile(r"0\d{4}\.(tar|parquet)|0\d{8}\.jpg|metadata\.jsonl")
 _LOCK = ".lock"
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from cutline_common.blobs import Blobs
 from cutline_common.errors import RefusedError
+from cutline_common.index import keys
 from cutline_common.index.records import Result
 
 AT_ONCE = 16
@@ -66,6 +67,9 @@ def _sample(result: Result, blobs: Blobs) -> Sample | str:
 
     if not result.sha256 or not result.has_thumbnail:
         return "no pixels"
+    # Only a placeholder's results are named by bytes and address together, and not by bytes alone.
+    if result.id == keys.key(keys.content(result.sha256), result.url):
+        return "placeholder image"
     reason = "stored image is missing"
     for shelf in ("originals", "thumbnails"):
         if (data := blobs.get(shelf, result.sha256)) is not None:

@@ -10,8 +10,9 @@ from PIL import Image
 from cutline.export import folders, tables
 from cutline.export.jpegs import plain_jpeg
 from cutline_common.imaging import decode
+from cutline_common.index import open_index
 from cutline_common.index.records import Result
-from tests.export.filling import fill, saved
+from tests.export.filling import add, fill, saved
 
 PAIRS = {"plain.jpg", "located.jpg", "turned.jpg", "chart.png", "thumb.jpg"}
 ROWS = PAIRS | {"bare.jpg", "missing.jpg"}
@@ -122,3 +123,15 @@ def test_uncaptioned_pictures_come_when_asked_for(export, tmp_path):
     assert {name: row["text"] for name, row in lines((tmp_path / "metadata.jsonl").read_text()).items()} == {
         "bare.jpg": ""
     }
+
+
+def test_a_placeholder_is_not_paired_with_the_captions_of_missing_pictures(export, tmp_path):
+    place = str(tmp_path / "index")
+    with open_index(place, create=True) as index:
+        for name in ("heron", "barn", "tractor"):
+            add(index, f"{name}.jpg", saved(1), caption=f"A {name}", is_photo=False)
+            add(index, "shared.jpg", saved(2), caption=f"A {name}", page=name, is_photo=False)
+        index.refresh()
+    result = export("--format", "imagefolder", "--out", tmp_path / "out", place=place)
+    assert "Exported 1 picture " in result.stderr
+    assert "placeholder image: 3" in result.stderr

@@ -69,6 +69,14 @@ def test_other_files_are_never_replaced_or_mixed_in(export, tmp_path):
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize("name", ["20200601120000.jpg", "000000000139.jpg", "123456789.jpg", "20200601.tar"])
+def test_files_named_by_date_or_id_are_not_taken_for_an_export(export, tmp_path, name):
+    (tmp_path / name).write_bytes(b"mine")
+    with pytest.raises(InputError, match="no part of an export"):
+        export("--format", "imagefolder", "--out", tmp_path, "--overwrite")
+    assert (tmp_path / name).read_bytes() == b"mine"
+
+
 def test_two_exports_do_not_write_to_one_place(export, tmp_path):
     with places.new_folder(tmp_path, False), pytest.raises(InputError, match="another export"):
         export("--format", "webdataset", "--out", tmp_path)
