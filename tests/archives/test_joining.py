@@ -49,6 +49,24 @@ def test_nearest_capture_in_time_wins(tmp_path):
     assert one(tmp_path, *pages, *images).bodies == [b"2001", b"2010", b"2010", b"2020"]
 
 
+@pytest.mark.parametrize(
+    ("nearest", "reason"),
+    [
+        (image("a.jpg", b"the sta", Truncated="length"), "damaged image"),
+        (image("a.jpg", b"<html>Try again later"), "not an image"),
+    ],
+    ids=["truncated", "error page"],
+)
+def test_a_useless_capture_gives_way_to_the_next_nearest(tmp_path, nearest, reason):
+    found = one(tmp_path, page("", "a.jpg"), nearest, image("a.jpg", b"whole", date=YEARS[2021]))
+    assert (found.bodies, found.reasons) == ([b"whole"], [("record", reason)])
+
+
+def test_a_picture_that_was_sent_as_html_is_read_by_content(tmp_path):
+    found = one(tmp_path, page("", "show.php?id=1"), response("show.php?id=1", photo(1), "text/html"))
+    assert (found.names, found.bodies) == ([""], [photo(1)])
+
+
 def test_redirects_are_followed_and_loops_end(tmp_path):
     found = one(
         tmp_path,

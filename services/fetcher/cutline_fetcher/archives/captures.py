@@ -18,6 +18,8 @@ _UNKNOWN_TYPES = ("", "no-type", "unk", "application/octet-stream", "application
 # Servers send pictures under many wrong types, but not under these.
 _OTHER_TYPES = re.compile(r"video/|audio/|font|script|css|json|pdf|flash|zip|wasm|warc|rss|atom")
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|title|!--(?!.*<svg))", re.I | re.S)
+# A script that serves pictures often forgets to set their type, and so sends them as HTML.
+_PICTURE = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8[79]a|RIFF....WEBP", re.S)
 _LATEST = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 
 
@@ -111,7 +113,7 @@ def _kind(record: Record, url: str, is_revisit: bool) -> Kind | None:
         return None
     mime = record.content_type.partition(";")[0].strip().lower()
     if mime.startswith(_PAGE_TYPES):
-        return "page"
+        return "file" if _PICTURE.match(record.opening) else "page"
     if mime not in _UNKNOWN_TYPES:
         return "file"
     if is_revisit:

@@ -15,10 +15,11 @@ from cutline_fetcher.archives.captures import Capture
 from cutline_fetcher.archives.catalogue import Catalogue, Match
 from cutline_fetcher.archives.copies import Copies
 from cutline_fetcher.archives.earlier import Earlier
+from cutline_fetcher.archives.records import Record
 from cutline_fetcher.archives.scan import damage_at
 from cutline_fetcher.archives.volumes import shown_name
 from cutline_fetcher.context import Context
-from cutline_fetcher.documents import MAX_IMAGE_BYTES
+from cutline_fetcher.documents import MAX_IMAGE_BYTES, is_html
 from cutline_fetcher.optouts import opt_outs
 from cutline_fetcher.reading import Wanted
 
@@ -105,10 +106,19 @@ class Joiner:
         key = f"archive read {digest(original.address.encode())[:32]}"
         if (sha256 := self._context.notes.read([key])[0]) is None:
             with room_for(original):
-                data = read_body(self._copies.record_of(original), MAX_IMAGE_BYTES)
+                data = _whole_image(self._copies.record_of(original))
                 sha256 = self._context.blobs.put_image(data, self._job.keep_originals)
             self._context.notes.write({key: sha256})
         return sha256
+
+
+def _whole_image(record: Record) -> bytes:
+    """Raise for a capture that is plainly of no use, so that the next nearest is tried."""
+    if "warc-truncated" in record.fields:
+        raise RefusedError("damaged image", "the crawler kept only its start")
+    if is_html(data := read_body(record, MAX_IMAGE_BYTES)):
+        raise RefusedError("not an image", "it is HTML")
+    return data
 
 
 def provenance(job: Job, capture: Capture, modifier: str = "") -> Provenance:
