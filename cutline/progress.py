@@ -24,8 +24,9 @@ DRAW_SECONDS = 0.2
 class Display:
     """A watcher for a running job. It starts no thread, since the runner forks."""
 
-    def __init__(self) -> None:
-        self._read = 0
+    def __init__(self, told: int) -> None:
+        """`told` is how many lines of the job's log are from earlier runs, and not to be shown."""
+        self._read = told
         self._shown: Counter[str] = Counter()
         self._drawn_at = 0.0
         self._bar = _bar() if sys.stderr.isatty() else None

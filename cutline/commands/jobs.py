@@ -55,12 +55,12 @@ def crew_for(place: str, broker: str | None, models: Sequence[str] = ()) -> "Cre
     return Workers(broker, place if options.names_index() else None, models)
 
 
-def see_through(crew: "Crew", job: str, as_json: bool) -> bool:
+def see_through(crew: "Crew", job: str, as_json: bool, told: int = 0) -> bool:
     """Show the job until it ends, and say whether every source was read."""
     from cutline.progress import Display, conclude
 
     try:
-        with closing(Display()) as display:
+        with closing(Display(told)) as display:
             status = crew.complete(job, display)
     except KeyboardInterrupt:
         click.echo("\n" + crew.WHEN_INTERRUPTED.format(job=job), err=True)

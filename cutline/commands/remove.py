@@ -21,9 +21,11 @@ def command(targets: tuple[str, ...], place: str) -> None:
 
     with open_index(place) as index:
         for target in targets:
-            removed = index.remove(_address(target) if os.path.lexists(target) else target)
+            is_path = os.path.lexists(target)
+            removed = index.remove(_address(target) if is_path else target)
             done = f"removed {count(removed, 'picture')}" if removed else "no picture found there"
-            click.echo(f"{printable(target)}: {done}; later crawls will leave it out")
+            unless = ", but not under --base-url: for that, give its URL" if is_path and not removed else ""
+            click.echo(f"{printable(target)}: {done}; later crawls will leave it out{unless}")
 
 
 def _address(path: str) -> str:

@@ -13,13 +13,23 @@ from cutline.commands import jobs, options
 @options.as_json
 def command(job: str | None, place: str, broker: str | None, as_json: bool) -> None:
     """Try failed pages again, and take up unfinished work: of one JOB, or of all."""
+    from cutline_common.ledger.entries import MAX_LOG
+
     crew = jobs.crew_for(place, broker)
     with closing(crew.ledger()) as ledger:
-        owing = [each.id for each in jobs.chosen(ledger, job) if ledger.retry(each.id) or not each.finished]
+        owing = {
+            each.id: len(ledger.log(each.id, 0, MAX_LOG))
+            for each in jobs.chosen(ledger, job)
+            if ledger.failures(each.id, 1) or not each.finished
+        }
+        for id in owing:
+            ledger.retry(id)
     if owing:
         jobs.name_missing_workers(crew)
     else:
         click.echo("Nothing has failed, and nothing is unfinished.", err=True)
-    outcomes = [jobs.see_through(jobs.crew_of(id, place, broker), id, as_json) for id in owing]
+    outcomes = [
+        jobs.see_through(jobs.crew_of(id, place, broker), id, as_json, told) for id, told in owing.items()
+    ]
     if not all(outcomes):
         sys.exit(1)

@@ -1,6 +1,7 @@
 import json
 import re
 import select
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -134,3 +135,16 @@ def test_a_command_that_waits_for_workers_names_those_that_are_missing(redis_url
             assert waiting.stderr.readline().startswith("No fetcher is running")
         finally:
             waiting.kill()
+
+
+def test_retry_does_not_repeat_the_problems_of_earlier_runs(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        cutline("index", f"http://127.0.0.1:{closed.getsockname()[1]}/", "--index", tmp_path, status=1)
+        assert cutline("retry", "--index", tmp_path, status=1).stderr.count("Cannot read") == 1
+
+
+def test_removing_a_file_that_is_indexed_under_a_base_url_promises_nothing(tmp_path):
+    cutline("index", SITE, "--base-url", "https://example.org/", "--index", tmp_path)
+    said = cutline("remove", SITE / "space.html", "--index", tmp_path).stdout
+    assert "no picture found" in said and "give its URL" in said
