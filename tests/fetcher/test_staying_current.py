@@ -67,6 +67,37 @@ def test_an_image_without_validators_is_fetched_again_when_its_page_changes(serv
         assert pictures(folder_index)["a"].sha256 == digest(photo(seed))
 
 
+def test_a_barred_picture_stays_out_while_its_host_is_down(serve, folder_index):
+    host = serve({"/robots.txt": text("User-agent: *\nDisallow: /private"), "/open.jpg": photo(1)})
+    host.routes["/unlisted.jpg"] = reply(photo(2), X_Robots_Tag="noindex")
+    shown = [f"{host.url}/{name}.jpg" for name in ("open", "private", "unlisted")]
+    site = serve({"/": page(*shown)})
+    folder_index.add(site.url)
+    host.routes["/robots.txt"] = reply(status=503)
+    site.routes["/"] = page(f"{host.url}/new.jpg", *shown)
+    for _ in range(2):
+        folder_index.add(site.url)
+        assert set(pictures(folder_index)) == {"open", "new"}
+
+
+def test_an_image_that_redirects_to_a_forbidden_login_stays_and_one_that_moves_there_goes(
+    serve, folder_index
+):
+    site = album(serve, ["a", "b"])
+    site.routes["/robots.txt"] = text("User-agent: *\nDisallow: /members")
+    folder_index.add(site.url)
+    site.routes |= {"/a.jpg": redirect("/members/login?next=/a.jpg"), "/b.jpg": redirect("/members/b.jpg")}
+    folder_index.add(site.url)
+    assert {name: hit.sha256 for name, hit in pictures(folder_index).items()} == {"a": digest(photo(0))}
+
+
+def test_noai_on_a_redirect_marks_the_picture(serve, folder_index):
+    site = album(serve, ["a", "b"])
+    site.routes |= {"/a.jpg": reply(status=302, Location="/end", X_Robots_Tag="noai"), "/end": photo(5)}
+    folder_index.add(site.url)
+    assert {name: hit.no_ai for name, hit in pictures(folder_index).items()} == {"a": True, "b": False}
+
+
 def test_images_that_redirect_to_one_old_file_do_not_get_each_others_pixels(serve, folder_index):
     site = album(serve, ["a", "b"])
     folder_index.add(site.url)

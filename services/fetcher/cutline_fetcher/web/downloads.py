@@ -1,6 +1,7 @@
 """The images of a live page: one version of each, each address once in a job."""
 
 import asyncio
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -11,7 +12,7 @@ from cutline_common.picture import Record
 from cutline_fetcher.context import Context
 from cutline_fetcher.documents import MAX_IMAGE_BYTES, is_html
 from cutline_fetcher.optouts import opt_outs
-from cutline_fetcher.reading import Wanted
+from cutline_fetcher.reading import Wanted, read
 from cutline_fetcher.web.guard import Access
 from cutline_fetcher.web.once import together
 from cutline_fetcher.web.outages import DOWN
@@ -26,6 +27,7 @@ _ASK = Ask("image/*,*/*;q=0.5", MAX_IMAGE_BYTES)
 _OPTED_OUT = ("noindex", "noimageindex")
 _MAY_PASS = (*NO_ANSWER, "TLS error", "HTTP 401", "HTTP 403")
 _NOT_WORTH_RETRYING = (*NO_ANSWER, DOWN, "host is busy")
+_LOG_IN = re.compile(r"[/=_.-](log|sign)[_-]?(in|on)(\.php|\.aspx?|\.html?)?($|[/?&])", re.IGNORECASE)
 
 
 class _Outcome(Record):
@@ -53,6 +55,8 @@ class _Search:
     hops: list[tuple[str, Access]] = field(default_factory=list)
     found: FetchedImage | None = None
     opted_out: _Outcome | None = None
+    no_ai: bool = False
+    """A redirect on the way said so."""
 
     @property
     def is_open(self) -> bool:
@@ -74,6 +78,7 @@ class _Search:
 
     def advance(self, outcome: _Outcome, access: Access) -> None:
         earlier = self.earlier.get(self.version)
+        self.no_ai |= outcome.no_ai
         if outcome.to and len(self.hops) < MAX_REDIRECTS:
             self.hops.append((outcome.to, access))
         elif outcome.sha256:
@@ -82,7 +87,7 @@ class _Search:
                 url=self.version,
                 sha256=outcome.sha256,
                 validators=outcome.validators,
-                no_ai=outcome.no_ai,
+                no_ai=self.no_ai,
             )
         elif outcome.passing and earlier:
             self.found = earlier.model_copy(update={"position": self.picture.position})
@@ -101,7 +106,7 @@ class _Search:
         drop = Drop(
             what="image", url=self.picture.urls[0], reason=cause.reason, detail=cause.detail, routine=barred
         )
-        return None if barred else self.picture.without_bytes(), drop
+        return None if barred or self.opted_out else self.picture.without_bytes(), drop
 
 
 class Downloads:
@@ -124,8 +129,27 @@ class Downloads:
         for start in range(0, len(searches), BATCH):
             while batch := [search for search in searches[start : start + BATCH] if search.is_open]:
                 await self._step(batch)
+        if earlier:
+            self._keep_out(searches, earlier)
         results = [search.result() for search in searches]
         return [image for image, _ in results if image], [drop for _, drop in results if drop]
+
+    def _keep_out(self, searches: list[_Search], earlier: FetchedPage) -> None:
+        """A picture that its host barred last time does not come back because the host gives no answer."""
+        indexed, blobs = {image.url for image in earlier.images}, self._context.blobs
+        unanswered = [
+            search
+            for search in searches
+            if not (search.found or search.opted_out)
+            and search.failures[0].passing
+            and indexed.isdisjoint(search.picture.urls)
+        ]
+        if unanswered and blobs.has("html", earlier.html):
+            shown = read(blobs.html(earlier.html), earlier.base_url, follow=False).pictures
+            left_out = {picture.urls[0] for picture in shown}
+            for search in unanswered:
+                if search.picture.urls[0] in left_out:
+                    search.opted_out = search.failures[0]
 
     async def _step(self, batch: list[_Search]) -> None:
         permits = await together([self._permit(search) for search in batch])
@@ -146,7 +170,8 @@ class Downloads:
         try:
             permit = await self._session.permit(url, access)
         except RefusedError as error:
-            search.advance(_failure(error), access)
+            # An expired login redirects to a form that robots.txt often forbids.
+            search.advance(_failure(error, passing=bool(search.hops and _LOG_IN.search(url))), access)
             return None
         # With no validators, the only sign of a new image is a change in its page.
         if not search.page_changed and (stored := self._stored(search)) and not stored.validators:
@@ -163,7 +188,7 @@ class Downloads:
             return _failure(error)
         wishes = opt_outs(headers=reply.robots_tags)
         if reply.location:
-            return _Outcome(to=reply.location)
+            return _Outcome(to=reply.location, no_ai=wishes.no_ai)
         if wishes.reason:
             return _Outcome(reason=wishes.reason)
         if reply.status == 304 and earlier:
@@ -194,6 +219,6 @@ class Downloads:
         return image if image and image.sha256 and self._context.blobs.has(shelf, image.sha256) else None
 
 
-def _failure(error: RefusedError) -> _Outcome:
-    passing = isinstance(error, TransientError) or error.reason in _MAY_PASS
+def _failure(error: RefusedError, passing: bool = False) -> _Outcome:
+    passing |= isinstance(error, TransientError) or error.reason in _MAY_PASS
     return _Outcome(reason=error.reason, detail=error.detail, passing=passing)
