@@ -28,7 +28,7 @@ from cutline_fetcher.reading import read
 from cutline_fetcher.sitemaps import as_json_ld, sitemap_entries
 from cutline_fetcher.sources import web_address
 from cutline_fetcher.url_lists import list_entries
-from cutline_image_scorer.measures import measure
+from cutline_image_scorer.measures import measure_each
 from scripts.fuzzing import samples
 from tests.archives import making
 from tests.support import pictures
@@ -141,7 +141,8 @@ def images(folder):
     """Decoding, embedded metadata, and the stripping of metadata for export."""
 
     def run(data):
-        measure(data)[0].model_dump_json()
+        for _, measures, _ in measure_each([("", data)]):
+            measures.model_dump_json()
         if not is_svg(data):
             plain_jpeg(data)
 

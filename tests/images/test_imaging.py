@@ -12,7 +12,7 @@ from PIL import Image, ImageOps
 from cutline_common import imaging
 from cutline_common.errors import RefusedError
 from cutline_common.imaging import decode, is_svg, read_file, to_jpeg
-from cutline_image_scorer.measures import measure
+from cutline_image_scorer.measures import measure_each
 from tests.support.drawings import encoded, photograph
 
 # The module sets this filter for itself, but pytest resets filters for each test.
@@ -198,5 +198,5 @@ def test_any_damage_gives_measures_or_a_reason(seed, changes):
     for place, value in changes:
         with contextlib.suppress(IndexError):
             data[place] = value
-    measures, thumbnail = measure(bytes(data))
+    [(_, measures, thumbnail)] = measure_each([("", bytes(data))])
     assert (measures.refusal is None) == (thumbnail is not None) == bool(measures.factors)

@@ -9,8 +9,9 @@ from cutline_common.blobs import Blobs, digest
 from cutline_common.errors import ModelError, StoreError
 from cutline_common.messages import FetchedImage, FetchedPage
 from cutline_image_scorer import factors, stage
-from cutline_image_scorer.measures import measure, stored_measures
+from cutline_image_scorer.measures import BATCH, measure_each
 from cutline_image_scorer.model import load_model
+from cutline_image_scorer.stored import stored_measures
 from tests.support.drawings import LOOK_ALIKES, encoded, photograph
 
 
@@ -113,6 +114,14 @@ def test_a_page_of_very_many_images_keeps_their_order(blobs):
     assert [measured.pixels[n].width for n in range(len(widths))] == widths
 
 
+def test_a_batch_gives_each_file_what_it_gets_alone():
+    files = [encoded(photograph().resize((40 + n, 30)), "JPEG") for n in range(BATCH + 3)]
+    files[2:2] = [b"<svg />", b"no image", encoded(Image.new("L", (3000, 2500)))]
+    keyed = [(str(n), data) for n, data in enumerate(files)]
+    together = sorted(measure_each(keyed), key=lambda measured: int(measured[0]))
+    assert together == [measured for file in keyed for measured in measure_each([file])]
+
+
 def test_a_factor_that_was_not_stored_is_named(blobs):
     data = encoded(photograph(), "JPEG")
     score(blobs, data)
@@ -134,6 +143,6 @@ def test_measures_of_a_newer_format_are_not_misread(blobs):
 )
 def test_every_factor_is_a_number_for_any_shape(size):
     for image in (Image.new("RGB", size, "white"), photograph().resize(size)):
-        measures, _ = measure(encoded(image))
+        [(_, measures, _)] = measure_each([("", encoded(image))])
         assert (*measures.factors, "name") == factors.names()
         assert all(map(math.isfinite, measures.factors.values()))

@@ -1,17 +1,19 @@
 """All that one decode of an image yields. It depends on no model, so any model can score it later."""
 
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from pydantic import ValidationError
-
-from cutline_common.blobs import Blobs
-from cutline_common.errors import RefusedError, StoreError
-from cutline_common.imaging import decode, is_svg, to_jpeg
+from cutline_common.errors import RefusedError
+from cutline_common.imaging import Decoded, decode, is_svg, to_jpeg
 from cutline_common.likeness import fingerprint
 from cutline_common.messages import Embedded
 from cutline_common.picture import Record
 from cutline_image_scorer.embedded import embedded_text
 from cutline_image_scorer.factors import factors_of
+
+BATCH = 16
+_MOST_HELD = 6_000_000
+"""Bytes and pixels of the originals in a batch, since Pillow's files hold on to them."""
 
 
 class Measures(Record):
@@ -27,51 +29,53 @@ class Measures(Record):
     embedded: Embedded | None = None
 
 
-def measure(data: bytes) -> tuple[Measures, bytes | None]:
-    """The measures and the thumbnail."""
-    if is_svg(data):
-        return Measures(format="svg"), None
-    try:
-        decoded = decode(data)
-    except RefusedError as error:
-        return Measures(refusal=(error.reason, error.detail)), None
-    measures = Measures(
-        format=decoded.format,
-        width=decoded.width,
-        height=decoded.height,
-        factors=factors_of(decoded),
-        fingerprint=fingerprint(decoded),
-        embedded=embedded_text(decoded),
-    )
-    return measures, to_jpeg(decoded.image)
+Measured = tuple[str, Measures, bytes | None]
+"""A file's key, its measures and its thumbnail."""
+
+
+def measure_each(files: Iterable[tuple[str, bytes]]) -> Iterator[Measured]:
+    """Not in order. A few images go through each step together, which keeps its code in the CPU's cache."""
+    batch: dict[str, Decoded] = {}
+    held = 0
+    for key, data in files:
+        if is_svg(data):
+            yield key, Measures(format="svg"), None
+            continue
+        try:
+            batch[key] = decode(data)
+        except RefusedError as error:
+            yield key, Measures(refusal=(error.reason, error.detail)), None
+            continue
+        held += len(data) + _bulk(batch[key])
+        if len(batch) == BATCH or held > _MOST_HELD:
+            yield from _measured(batch)
+            batch, held = {}, 0
+    yield from _measured(batch)
+
+
+def _bulk(decoded: Decoded) -> int:
+    """A small PNG can unpack to megabytes of text."""
+    texts = (value for value in decoded.file.info.values() if isinstance(value, str | bytes))
+    return decoded.width * decoded.height + sum(map(len, texts))
+
+
+def _measured(batch: dict[str, Decoded]) -> Iterator[Measured]:
+    factors = {key: factors_of(decoded) for key, decoded in batch.items()}
+    fingerprints = {key: fingerprint(decoded) for key, decoded in batch.items()}
+    embedded = {key: embedded_text(decoded) for key, decoded in batch.items()}
+    thumbnails = {key: to_jpeg(decoded.image) for key, decoded in batch.items()}
+    for key, decoded in batch.items():
+        measures = Measures(
+            format=decoded.format,
+            width=decoded.width,
+            height=decoded.height,
+            factors=factors[key],
+            fingerprint=fingerprints[key],
+            embedded=embedded[key],
+        )
+        yield key, measures, thumbnails[key]
 
 
 def measures_of(data: bytes) -> Measures:
     """Only what a model needs. Unusable bytes raise RefusedError."""
     return Measures(format="svg") if is_svg(data) else Measures(factors=factors_of(decode(data)))
-
-
-def stored_measures(blobs: Blobs, sha256: str) -> Measures | None:
-    record = blobs.get("measures", sha256)
-    try:
-        return Measures.model_validate_json(record) if record else None
-    except ValidationError as error:
-        raise StoreError(
-            f"the measures of image {sha256} in {blobs.place} are damaged, or from a newer Cutline"
-        ) from error
-
-
-def measure_once(blobs: Blobs, sha256: str) -> Measures:
-    """The writes are in an order that leaves nothing half done if the process dies between any two."""
-    measures = stored_measures(blobs, sha256)
-    if measures is None:
-        data = blobs.get("incoming", sha256)
-        if data is None:
-            # Another worker may have finished with it between the two reads.
-            return stored_measures(blobs, sha256) or Measures(refusal=("image bytes missing", blobs.place))
-        measures, thumbnail = measure(data)
-        if thumbnail:
-            blobs.put("thumbnails", sha256, thumbnail)
-        blobs.put("measures", sha256, measures.model_dump_json().encode())
-    blobs.delete("incoming", sha256)
-    return measures

@@ -4,11 +4,13 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from cutline_common.batches import batched
 from cutline_common.blobs import Blobs
 from cutline_common.messages import Drop, FetchedPage, MeasuredPage, Pixels
 from cutline_common.urls import file_name
-from cutline_image_scorer.measures import Measures, measure_once
+from cutline_image_scorer.measures import BATCH, Measures
 from cutline_image_scorer.model import ImageModel, NamedImage
+from cutline_image_scorer.stored import measure_once
 
 MANY_IMAGES = 200
 """From this many on, one page would keep the other cores idle, so its images are shared among threads."""
@@ -39,9 +41,10 @@ def score_images(page: FetchedPage, blobs: Blobs, model: ImageModel) -> tuple[Me
 
 def _measure_all(blobs: Blobs, hashes: list[str]) -> dict[str, Measures]:
     if len(hashes) < MANY_IMAGES:
-        return {sha256: measure_once(blobs, sha256) for sha256 in hashes}
+        return measure_once(blobs, hashes)
     with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as threads:
-        return dict(zip(hashes, threads.map(partial(measure_once, blobs), hashes), strict=True))
+        parts = threads.map(partial(measure_once, blobs), batched(hashes, BATCH))
+        return {sha256: measures for part in parts for sha256, measures in part.items()}
 
 
 def _pixels(sha256: str, measures: Measures, score: float, model: ImageModel) -> Pixels:
