@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from cutline.pipeline import moves
+from cutline.pipeline.allocator import reuse_freed_memory
 from cutline.pipeline.desk import POLL_SECONDS, Desk
 from cutline.pipeline.models import Models, caption_model, image_model
 from cutline_assigner.stage import assign
@@ -25,8 +26,7 @@ HUNG_SECONDS = 900
 
 class Scoring:
     def __init__(self, desk: Desk, index: PictureIndex, models: Models) -> None:
-        # Once glibc has freed a block this large, it reuses smaller ones and does not map each picture anew.
-        bytes(30_000_000)
+        reuse_freed_memory()
         self._desk = desk
         self._index = index
         self._models = models
