@@ -11,8 +11,8 @@ from cutline_common.errors import InputError
 from cutline_common.index.records import Detail
 from cutline_common.tables import NamedRow, read_columns
 from cutline_common.urls import file_name
-from cutline_image_scorer.measures import stored_measures
 from cutline_image_scorer.model import NamedImage
+from cutline_image_scorer.stored import stored_measures
 
 _REQUIRED = {"file": ("path", "image", "file name", "file path"), "label": ("is photo", "class", "photo")}
 _OPTIONAL = {"source": ("site",)}
