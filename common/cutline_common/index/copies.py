@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from cutline_common.index import keys
 from cutline_common.index.facts import StoredImage, StoredSighting, load, sightings_under
@@ -87,8 +87,9 @@ def _most_captions(pictures: Sequence[Picture], name: Callable[[str], str]) -> i
 
 def stored_buckets(facts: Facts, buckets: Collection[str]) -> dict[str, list[StoredImage]]:
     """A bucket that is too full is given as empty."""
+    read = cache(StoredImage.model_validate_json)  # Each image lies in several buckets.
     return {
-        bucket: list(map(StoredImage.model_validate_json, bodies)) if len(bodies) <= MAX_BUCKET else []
+        bucket: list(map(read, bodies)) if len(bodies) <= MAX_BUCKET else []
         for bucket, bodies in facts.tagged("image", buckets, MAX_BUCKET + 1).items()
     }
 

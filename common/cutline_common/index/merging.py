@@ -39,14 +39,16 @@ def _take_turn(facts: Facts, engine: Engine, ids: Sequence[str]) -> None:
 def _merge(facts: Facts, engine: Engine, marked: dict[str, str], turn: int) -> None:
     groups = gather(facts, set(marked.values()))
     states = [(image, _state(image, group)) for group in groups for image in group]
-    changed = [(image, state) for image, state in states if state != image.before]
+    changed = [(image, _between(image.before, s), s) for image, s in states if s != image.before]
     # Until the results are written, an image's record must lead to both its old and its new company.
-    facts.put([_fact(image, _between(image.before, state), turn) for image, state in changed])
-    engine.apply(chain(_whole(facts, groups), _by_address(facts, states, marked)), turn)
+    facts.put([_fact(image, between, turn) for image, between, _ in changed])
+    placeholders = {image.content for image, _ in states if image.placeholder}
+    turned = {image.content for image, between, _ in changed if not between.settled}
+    engine.apply(chain(_whole(facts, groups), _by_address(facts, marked, placeholders, turned)), turn)
 
     unshown = {image.content for image, _ in states if not image.sightings}
     forgotten = unshown - set(facts.get("correction", unshown)) - set(facts.get("tombstone", unshown))
-    final = [_fact(image, state, turn) for image, state in changed if image.before or state.placeholder]
+    final = [_fact(image, state, turn) for image, between, state in changed if state != between]
     facts.put([fact for fact in final if fact.id not in forgotten])
     facts.put([Fact("image", content, None, revision=turn) for content in forgotten])
 
@@ -63,6 +65,8 @@ def _between(before: StoredImage | None, after: StoredImage) -> StoredImage:
         return after.model_copy(update={"settled": False}) if after.placeholder else after
     members = tuple(sorted({*before.members, *after.members}))
     settled = before.settled and before.placeholder == after.placeholder
+    if settled and members == after.members:
+        return after
     return after.model_copy(update={"members": members, "settled": settled})
 
 
@@ -83,10 +87,8 @@ def _picture(group: Sequence[Image]) -> Merged:
     return Merged(group[0].content, sightings, [image.content for image in group], former)
 
 
-def _by_address(facts: Facts, states: Sequence[tuple[Image, StoredImage]], marked: dict[str, str]) -> Changes:
+def _by_address(facts: Facts, marked: dict[str, str], placeholders: set[str], turned: set[str]) -> Changes:
     """A placeholder has a result for each address. All are visited only when it starts or stops being one."""
-    placeholders = {image.content for image, _ in states if image.placeholder}
-    turned = {image.content for image, state in states if not _between(image.before, state).settled}
     pairs = {id: content for id, content in marked.items() if id != content}
     yield from _pairs(facts, {id for id, content in pairs.items() if content in placeholders})
     yield from ((id, None) for id, content in pairs.items() if content not in placeholders)
