@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from cutline.pipeline import moves
-from cutline.pipeline.allocator import reuse_freed_memory
+from cutline.pipeline.allocator import release_freed_memory, reuse_freed_memory
 from cutline.pipeline.desk import POLL_SECONDS, Desk
 from cutline.pipeline.models import Models, caption_model, image_model
 from cutline_assigner.stage import assign
@@ -50,6 +50,7 @@ class Scoring:
         began = time.monotonic()
         if self._unsearchable_since and (now or began - self._unsearchable_since > self._refresh_seconds):
             self._index.refresh()
+            release_freed_memory()
             self._unsearchable_since = None
             self._refresh_seconds = max(REFRESH_SECONDS, min(30, 15 * (time.monotonic() - began)))
 

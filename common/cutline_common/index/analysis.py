@@ -86,7 +86,7 @@ def stem_language(tag: str | None) -> str:
     return language if language in LANGUAGES else "en"
 
 
-@lru_cache(maxsize=30_000)
+@lru_cache(maxsize=10_000)
 def term(token: str, language: str) -> str:
     """A stem names its language, so that one language's rules never join the words of another."""
     if not is_stemmed(token):
