@@ -7,6 +7,8 @@ from dataclasses import replace
 import pytest
 
 from cutline import Index
+from cutline.crews import ThisMachine
+from cutline.pipeline.submitting import job_from
 from cutline_annotator.model import load_model
 from cutline_annotator.stage import annotate_index
 from cutline_common.errors import InputError
@@ -113,6 +115,14 @@ def test_keywords_outlive_a_recrawl_and_a_rescore(site, model_file, tmp_path):
     assert keywords_in(place) == given
     assert cutline("search", "grass", "--index", place, "--json").stdout
     assert not cutline("search", "grass", "--index", place, "--json", "--no-keywords").stdout
+
+
+def test_retry_gives_the_keywords_that_an_unfinished_run_owed(site, model_file, tmp_path):
+    place = tmp_path / "index"
+    ThisMachine(str(place), [str(model_file)]).submit(job_from([str(site / "bare.html")]))
+    cutline("retry", "--index", place)
+    given = keywords_in(place)
+    assert given and all(given.values())
 
 
 def test_two_annotators_share_the_work(site, model_file, redis_url, opensearch_place, tmp_path):

@@ -38,7 +38,7 @@ def submit(ledger: Ledger, job: Job, seeds: Sequence[Task], models: Mapping[str,
     `models` gives the version of each choice.
     """
     models = models or {}
-    recipe = digest(" ".join([job.model_dump_json(), *models.values()]).encode())
+    recipe = digest(" ".join([job.model_dump_json(), *filter(None, models.values())]).encode())
     states = ledger.states()
     for age, state in enumerate(reversed(states)):
         record = record_of(ledger, state.id)
