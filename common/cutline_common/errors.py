@@ -26,9 +26,11 @@ class ModelError(CutlineError):
 
 class MissingExtraError(CutlineError):
     def __init__(self, extra: str, purpose: str) -> None:
-        super().__init__(
-            f"{purpose} needs the {extra} extra: in Cutline's folder, run pip install '.[{extra}]'"
-        )
+        super().__init__(extra, purpose)  # As given, so that it can be pickled.
+
+    def __str__(self) -> str:
+        extra, purpose = self.args
+        return f"{purpose} needs the {extra} extra: in Cutline's folder, run pip install '.[{extra}]'"
 
 
 class StoreError(CutlineError):

@@ -98,4 +98,5 @@ def crew_of(job: str, place: str, broker: str | None) -> "Crew":
     from cutline_common.ledger.jobs import record_of
 
     with closing(crew_for(place, broker).ledger()) as ledger:
-        return crew_for(place, broker, record_of(ledger, job).models)
+        [state] = chosen(ledger, job)
+        return crew_for(place, broker, record_of(ledger, state.id).models)

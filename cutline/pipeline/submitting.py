@@ -1,5 +1,6 @@
 """From what the user typed to a job in a ledger."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,7 +16,11 @@ from cutline_fetcher.sources import seeds, source_of
 def job_from(sources: Sequence[str], **options: Any) -> Job:
     if not sources:
         raise InputError("name at least one source")
-    return checked(Job, sources=[_source(typed) for typed in sources], **options)
+    job = checked(Job, sources=[_source(typed) for typed in sources], **options)
+    for name, value in job:
+        if not _is_unicode(json.dumps(value, ensure_ascii=False)):
+            raise InputError(f"{name}: the text is not UTF-8")
+    return job
 
 
 def submit(ledger: Ledger, job: Job, models: Mapping[str, str] | None = None) -> Job:
@@ -28,6 +33,11 @@ def _source(typed: str) -> str:
     if LOGIN.match(typed):
         raise InputError("a source has a login in its URL: send it with --header 'Authorization: Basic ...'")
     source = source_of(typed)
-    if source != source.encode(errors="replace").decode():
+    if not _is_unicode(source):
         raise InputError(f"the name {source!a} is not UTF-8: rename it, or index a folder that holds it")
     return source
+
+
+def _is_unicode(text: str) -> bool:
+    """Bytes of an argument that are not UTF-8 arrive as lone surrogates."""
+    return text == text.encode(errors="replace").decode()

@@ -1,4 +1,5 @@
 import json
+import pickle
 import re
 import select
 import socket
@@ -10,6 +11,7 @@ import click
 import pytest
 
 from cutline.cli import cli
+from cutline_common.errors import MissingExtraError
 from tests.support.commands import CUTLINE, cutline, rows
 from tests.support.sites import photo
 
@@ -56,6 +58,7 @@ def test_help_loads_no_library_but_click():
     script = """if True:
         import sys
         from cutline.cli import cli
+from cutline_common.errors import MissingExtraError
         for words in ([], ["train"], ["evaluate"]):
             cli([*words, "--help"], standalone_mode=False)
         assert not {"pydantic", "numpy", "PIL", "lxml", "rich"} & set(sys.modules)"""
@@ -142,6 +145,17 @@ def test_retry_does_not_repeat_the_problems_of_earlier_runs(tmp_path):
         closed.bind(("127.0.0.1", 0))
         cutline("index", f"http://127.0.0.1:{closed.getsockname()[1]}/", "--index", tmp_path, status=1)
         assert cutline("retry", "--index", tmp_path, status=1).stderr.count("Cannot read") == 1
+
+
+@pytest.mark.parametrize(("option", "value"), [("--header", "Cookie: caf\udce9"), ("--include", "caf\udce9")])
+def test_an_option_that_is_not_utf8_is_named(tmp_path, option, value):
+    said = cutline("index", SITE, option, value, "--index", tmp_path, status=1).stderr
+    assert option.strip("-") in said and "not UTF-8" in said and "Traceback" not in said
+
+
+def test_a_missing_extra_is_still_named_after_it_crosses_processes():
+    error = pickle.loads(pickle.dumps(MissingExtraError("vision", "SigLIP")))
+    assert str(error).startswith("SigLIP needs the vision extra")
 
 
 def test_removing_a_file_that_is_indexed_under_a_base_url_promises_nothing(tmp_path):
