@@ -29,7 +29,8 @@ _ENLARGE = re.compile(
 )
 _BACKGROUNDS = etree.XPath(
     "descendant::*/@style[contains(., 'url(')]/..|descendant::*/@data-bg/..|descendant::*/@data-src/.."
-    "|descendant::*/@data-background-image/.."
+    "|descendant::*/@data-background-image/..",
+    regexp=False,
 )
 _NO_BACKGROUND = frozenset({"iframe", "script", "source", "video", "audio", "link", "input", *_IMAGE_TAGS})
 _PIXELS = re.compile(r"\s*(\d{1,5})(?:\.\d*)?\s*(?:px)?\s*$")
