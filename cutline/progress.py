@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cutline.commands.output import count
 from cutline_common.ledger.counters import OUTAGE
 from cutline_common.ledger.entries import MAX_LOG, Ledger
 from cutline_common.ledger.status import JobStatus, status_of
 from cutline_common.messages import Drop
-from cutline_common.terminal import json_line, printable
+from cutline_common.terminal import count, json_line, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -1,4 +1,4 @@
-"""Text from pages, made safe to print."""
+"""Text for people to read in a terminal: that from pages made safe, and numbers with their nouns."""
 
 import re
 
@@ -8,6 +8,10 @@ _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 
 def printable(text: str) -> str:
     return _UNSAFE.sub(" ", text)
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def json_line(json: str) -> str:

@@ -1,7 +1,6 @@
 import click
 
-from cutline.commands.output import count
-from cutline_common.terminal import printable
+from cutline_common.terminal import count, printable
 
 
 @click.command("copy", short_help="Copy a whole index to another folder or OpenSearch index.")

@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from cutline.commands import options
-from cutline.commands.output import as_json_line, check_folder, count
-from cutline_common.terminal import printable
+from cutline.commands.output import as_json_line, check_folder
+from cutline_common.terminal import count, printable
 
 _PARTS = {
     "no_figcaption": "  outside figcaption",

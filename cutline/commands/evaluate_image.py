@@ -5,8 +5,8 @@ import click
 
 from cutline.commands import options
 from cutline.commands.image_work import load_scorer, model_option, read_each
-from cutline.commands.output import as_json_line, check_folder, count
-from cutline_common.terminal import printable
+from cutline.commands.output import as_json_line, check_folder
+from cutline_common.terminal import count, printable
 
 if TYPE_CHECKING:
     from cutline_image_scorer.labels import Label

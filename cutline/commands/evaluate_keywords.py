@@ -5,9 +5,9 @@ import click
 
 from cutline.commands import options
 from cutline.commands.keyword_work import look_at, report_skipped
-from cutline.commands.output import as_json_line, count, note
+from cutline.commands.output import as_json_line, note
 from cutline_common.errors import InputError
-from cutline_common.terminal import printable
+from cutline_common.terminal import count, printable
 
 if TYPE_CHECKING:
     from cutline_annotator.evaluation import Scores

@@ -6,7 +6,8 @@ import click
 
 from cutline.commands import options
 from cutline.commands.filters import filter_options, filters_from
-from cutline.commands.output import count, note
+from cutline.commands.output import note
+from cutline_common.terminal import count
 
 if TYPE_CHECKING:
     from cutline.export import Export

@@ -19,10 +19,6 @@ def note(text: str) -> None:
     click.echo(printable(text), err=True)
 
 
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
-
-
 def as_json_line(result: Mapping[str, object]) -> str:
     return json_line(json.dumps(result, ensure_ascii=False))
 

@@ -4,8 +4,7 @@ from pathlib import Path
 import click
 
 from cutline.commands import options
-from cutline.commands.output import count
-from cutline_common.terminal import printable
+from cutline_common.terminal import count, printable
 
 
 @click.command("remove", short_help="Take pictures, pages or sites out of the index, for good.")

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cutline.commands import jobs, options
-from cutline.commands.output import count
+from cutline_common.terminal import count
 
 if TYPE_CHECKING:
     from cutline_common.ledger.status import JobStatus

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 import click
 
 from cutline.commands import options
-from cutline.commands.output import check_folder, count, note, report_model
+from cutline.commands.output import check_folder, note, report_model
 from cutline_common.errors import InputError
+from cutline_common.terminal import count
 
 if TYPE_CHECKING:
     from cutline_caption_scorer.evaluation.gold import GoldPage

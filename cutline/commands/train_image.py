@@ -5,8 +5,9 @@ import click
 
 from cutline.commands import options
 from cutline.commands.image_work import read_each
-from cutline.commands.output import check_folder, count, report_model
+from cutline.commands.output import check_folder, report_model
 from cutline_common.errors import InputError
+from cutline_common.terminal import count
 
 if TYPE_CHECKING:
     from cutline_image_scorer.labels import Example

@@ -8,9 +8,9 @@ import click
 from cutline.commands import options
 from cutline.commands.image_work import load_scorer
 from cutline.commands.keyword_work import look_at, report_skipped
-from cutline.commands.output import as_json_line, check_folder, count, note
+from cutline.commands.output import as_json_line, check_folder, note
 from cutline_common.errors import RefusedError
-from cutline_common.terminal import printable
+from cutline_common.terminal import count, printable
 
 if TYPE_CHECKING:
     from cutline_annotator.examples import Example

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import islice
 from typing import Any
 
+from cutline_common.batches import batched
 from cutline_common.blobs import Blobs
 from cutline_common.errors import RefusedError
 from cutline_common.index import keys
@@ -56,9 +56,8 @@ def samples_of(results: Iterable[Result], blobs: Blobs, with_uncaptioned: bool) 
             return "no caption"
         return _sample(result, blobs)
 
-    waiting = iter(results)
     with ThreadPoolExecutor(4) as pool:
-        while batch := list(islice(waiting, AT_ONCE)):
+        for batch in batched(results, AT_ONCE):
             yield from pool.map(load, batch)
 
 

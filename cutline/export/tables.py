@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from io import BufferedIOBase
-from itertools import islice
 from typing import Any, BinaryIO
 
+from cutline_common.batches import batched
 from cutline_common.errors import MissingExtraError
 from cutline_common.index.records import Result
 from cutline_common.terminal import json_line
@@ -31,7 +31,7 @@ def write_parquet(results: Iterable[Result], file: BinaryIO) -> None:
 
     schema, rows = _schema(), (result.model_dump() for result in results)
     with ParquetWriter(file, schema) as writer:
-        while group := list(islice(rows, ROW_GROUP)):
+        for group in batched(rows, ROW_GROUP):
             writer.write_table(pa.Table.from_pylist(group, schema))
 
 

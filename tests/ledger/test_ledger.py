@@ -13,7 +13,7 @@ from cutline_common.ledger import jobs, open_ledger
 from cutline_common.ledger.counters import PAGES_READ
 from cutline_common.ledger.entries import FETCHER, IMAGE_SCORER, current_claim
 from cutline_common.ledger.metrics import registry_of
-from cutline_common.ledger.status import status_of, statuses
+from cutline_common.ledger.status import status_of
 from cutline_common.messages import Drop, FetchedPage, Job, Task
 
 PAGE = FetchedPage(url="u", base_url="u", html="h", source="u", captured_at=datetime(2020, 1, 1, tzinfo=UTC))
@@ -135,7 +135,7 @@ def test_the_same_command_resumes_an_unfinished_job_and_replaces_a_finished_one(
     settle(ledger, moves.onward(claim(ledger)[0], None))
     second = begin(ledger, task("a"))
     assert second != first
-    assert [each.id for each in statuses(ledger)] == [second]
+    assert [each.id for each in ledger.states()] == [second]
 
 
 def test_a_finished_job_keeps_no_login(ledger):

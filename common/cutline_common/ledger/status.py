@@ -74,11 +74,6 @@ def status_of(ledger: Ledger, state: JobState, problems: int = 0) -> JobStatus:
     )
 
 
-def statuses(ledger: Ledger, problems: int = 0) -> list[JobStatus]:
-    """Every job, newest first."""
-    return [status_of(ledger, state, problems) for state in reversed(ledger.states())]
-
-
 def _tallies(counts: Mapping[str, int], family: str) -> tuple[Tally, ...]:
     totals: Counter[tuple[str, str]] = Counter()
     for (_stage, what, reason), n in counters.named(counts, family):

@@ -14,6 +14,7 @@ from cutline_caption_scorer.model import TreeModel
 from cutline_caption_scorer.reading.scene import Scene
 from cutline_common.errors import InputError
 from cutline_common.page import Page
+from cutline_common.terminal import count
 from cutline_common.trees import Growth, Trees, fit
 
 CAPTION_GROWTH = Growth(rounds=500, depth=6, rate=0.05, damping=3, factor_share=0.15)
@@ -146,7 +147,8 @@ def train(labelled: Sequence[Table], corrected: Sequence[Table], base: TreeModel
         trees = grow((table.captions for table in labelled), FURTHER_GROWTH, trees)
     cases = [case for table in labelled for case in _cases(table, trees, is_correction=False)]
     cases += [case for table in corrected for case in _cases(table, trees, is_correction=True)]
-    material = f"{sum(table.used for table in tables)} labelled pictures on {len(tables)} pages"
+    used = sum(table.used for table in tables)
+    material = f"{count(used, 'labelled picture')} on {count(len(tables), 'page')}"
     return TreeModel(
         name="custom",
         factors=base.factors,

@@ -9,6 +9,7 @@ from cutline_common import neuron, trees
 from cutline_common.blobs import digest
 from cutline_common.errors import InputError, RefusedError
 from cutline_common.imaging import decode
+from cutline_common.terminal import count
 from cutline_image_scorer import factors, linear, paper
 from cutline_image_scorer.labels import Example
 from cutline_image_scorer.measures import measures_of
@@ -48,7 +49,7 @@ def train(examples: Sequence[Example], base: ImageModel, alone: bool) -> ImageMo
         raise InputError(
             f"every image is labelled {'photo' if photos else 'graphic'}; this needs some of each"
         )
-    summary = f"{len(originals):,} labelled images ({photos:,} marked photo)"
+    summary = f"{count(len(originals), 'labelled image')} ({photos:,} marked photo)"
     seen = {str(example.sha256)[:SEEN_DIGITS] for example in originals}.union(() if alone else base.seen)
     model = _neuron(examples, base, alone) if base.trees is None else _trees(examples, base, alone)
     return model.renamed("custom", summary if alone else f"{summary}, on top of {base.version}", seen)
