@@ -25,7 +25,7 @@ from cutline_fetcher.archives.tape import Tape
 from cutline_fetcher.documents import kind_of
 from cutline_fetcher.optouts import opt_outs
 from cutline_fetcher.reading import read
-from cutline_fetcher.sitemaps import as_json_ld, sitemap_entries
+from cutline_fetcher.sitemaps import as_json_ld, listed_images, sitemap_entries, with_listed_images
 from cutline_fetcher.sources import web_address
 from cutline_fetcher.url_lists import list_entries
 from cutline_image_scorer.measures import measure_each
@@ -96,9 +96,10 @@ def srcset(folder):
 def sitemaps(folder):
     def run(data):
         kind_of(data)
+        listed_images(with_listed_images("", data.decode(errors="replace")))
         for entry in sitemap_entries(data):
             web_address(entry.address)
-            as_json_ld(entry.images)
+            listed_images(with_listed_images("", as_json_ld(entry.images)))
 
     return run, samples.SITEMAPS
 
