@@ -187,6 +187,16 @@ def test_a_site_that_branches_is_read_whole(serve, crawl, small_sample, answer, 
     assert len(crawl(f"{site.url}/1").pages) == size
 
 
+def test_a_long_row_of_scans_is_not_put_off_page_by_page(serve, crawl, monkeypatch):
+    """Each page that is put off waits for the whole pipeline to run empty."""
+    answers, put_off = [], branching.put_off
+    monkeypatch.setattr(branching, "put_off", lambda *given: answers.append(put_off(*given)) or answers[-1])
+    site = serve()
+    site.fallback = numbered(lambda n: [min(n + 1, 30), f"cite{n}"])
+    assert len(crawl(f"{site.url}/1").pages) == 30
+    assert set(answers) == {None}
+
+
 def test_a_wide_trap_queues_few_links_and_leaves_room_for_real_pages(
     serve, crawl, small_budgets, monkeypatch
 ):

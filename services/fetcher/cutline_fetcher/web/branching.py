@@ -32,16 +32,20 @@ def put_off(context: Context, task: Task) -> Task | None:
     level, family = _descent(context, task.url)
     if not level:
         return None
-    notes, site = context.notes, site_key(task.url)
+    site = site_key(task.url)
     if task.key.startswith(_LATER):
-        is_deep = notes.read([f"level:{site}:{LEVELS}"])[0]
-        if is_deep and _is_mostly_fans(context, site) and _is_mostly_fans(context, f"{site}:{family}"):
+        groups = (site, f"{site}:{family}")
+        if _is_wide_and_deep(context, site) and all(_is_mostly_fans(context, group) for group in groups):
             raise RefusedError(TRAP, "pages that differ only in their numbers branch without end")
-    elif level > LEVELS or notes.increment(f"level:{site}:{level}") > SAMPLE:
-        return task.model_copy(update={"key": _LATER + task.url, "phase": _LATER_PHASE})
-    else:
+        return None
+    if level > LEVELS:
+        # What is put off waits until all else is done, which a long row of pages would do once for each.
+        if not _is_wide_and_deep(context, site):
+            return None
+    elif context.notes.increment(f"level:{site}:{level}") <= SAMPLE:
         _count(context, "sampled", site, family)
-    return None
+        return None
+    return task.model_copy(update={"key": _LATER + task.url, "phase": _LATER_PHASE})
 
 
 def mark_links(context: Context, task: Task, title: str | None, html: str, new: Sequence[str]) -> None:
@@ -68,6 +72,10 @@ def _descent(context: Context, url: str) -> tuple[int, str]:
 def _count(context: Context, what: str, site: str, family: str) -> None:
     context.notes.increment(f"{what}:{site}")
     context.notes.increment(f"{what}:{site}:{family}")
+
+
+def _is_wide_and_deep(context: Context, site: str) -> bool:
+    return int(context.notes.read([f"level:{site}:{LEVELS}"])[0] or 0) > SAMPLE
 
 
 def _is_mostly_fans(context: Context, group: str) -> bool:
