@@ -223,6 +223,36 @@ def test_a_page_that_only_speaks_of_an_outage_loses_its_picture(serve, folder_in
     assert set(pictures(folder_index)) == {"b"}
 
 
+def test_a_notice_inside_the_template_of_every_page_removes_nothing(serve, folder_index):
+    site = album(serve, ["a", "b"])
+    menu = "<p>Home, albums, portraits, landscapes, prints, news, about us, contact, terms, privacy, search"
+    for path in ("/a", "/b"):
+        site.routes[path] += menu
+    folder_index.add(site.url)
+    site.routes |= dict.fromkeys(["/a", "/b"], f"{page()}<p>No database connection.{menu}")
+    folder_index.add(site.url)
+    assert set(pictures(folder_index)) == {"a", "b"}
+
+
+def test_pages_that_opt_out_as_they_refresh_lose_their_pictures(serve, folder_index):
+    site = album(serve, ["a", "b"])
+    folder_index.add(site.url)
+    alias = page(head='<meta name="robots" content="noindex"><meta http-equiv="refresh" content="0; url=/">')
+    site.routes |= dict.fromkeys(["/a", "/b"], alias)
+    folder_index.add(site.url)
+    assert not pictures(folder_index)
+
+
+def test_a_new_session_timeout_on_text_pages_is_no_lockout(serve, folder_index):
+    site = album(serve, ["a", "b"])
+    site.routes |= {"/": page(links=["a", "b", "terms", "contact"]), "/terms": page(), "/contact": page()}
+    folder_index.add(site.url)
+    timeout = page(head='<meta http-equiv="refresh" content="1800; url=/">')
+    site.routes |= {"/terms": timeout, "/contact": timeout, "/a": redirect("/")}
+    folder_index.add(site.url)
+    assert set(pictures(folder_index)) == {"b"}
+
+
 def listing(site, *names):
     """Give the site a sitemap that lists these pictures for `/a`."""
     images = "".join(f"<image><loc>{site.url}/{name}.jpg</loc></image>" for name in names)
@@ -256,6 +286,32 @@ def test_listed_pictures_go_with_their_sitemap(serve, folder_index, deleted):
     del site.routes[deleted]
     folder_index.add(site.url)
     assert set(pictures(folder_index)) == {"a"}
+
+
+def test_an_empty_sitemap_has_not_failed(serve, folder_index):
+    site = listing(album(serve, ["a"]), "z")
+    folder_index.add(site.url)
+    site.routes["/map.xml"] = text("<urlset></urlset>")
+    folder_index.add(site.url)
+    assert set(pictures(folder_index)) == {"a"}
+
+
+def test_a_page_with_only_listed_pictures_does_not_hide_a_stand_in(serve, folder_index):
+    site = listing(album(serve, ["a", "b", "c"]), "z")
+    site.routes["/a"] = page()
+    folder_index.add(site.url)
+    site.routes |= dict.fromkeys(["/", "/a", "/b", "/c"], "<title>One moment</title><script>check()</script>")
+    for _ in range(2):
+        folder_index.add(site.url)
+        assert set(pictures(folder_index)) == {"b", "c", "z"}
+
+
+def test_a_page_that_goes_blank_keeps_what_its_sitemap_lists(serve, folder_index):
+    site = listing(album(serve, ["a", "b"]), "z")
+    folder_index.add(site.url)
+    site.routes["/a"] = "<title>Slide show</title><script>show()</script>"
+    folder_index.add(site.url)
+    assert set(pictures(folder_index)) == {"b", "z"}
 
 
 def test_listed_pictures_do_not_hide_a_login_form_or_a_notice(serve, folder_index):

@@ -39,12 +39,14 @@ def expand(context: Context, task: Task, trail: Trail, kind: Kind, data: bytes) 
         refused = [each for _, each in outcomes if isinstance(each, Drop)]
         addresses += len(tasks) + sum(drop.routine for drop in refused)
         drops += refused
+    has_failed = any(drop.url == task.url and not drop.routine for drop in drops)
     if not addresses and not any(drop.url == task.url for drop in drops):
         detail = (
             "the sitemap lists no page" if kind == "sitemap" else "it is not a page, sitemap or list of URLs"
         )
         drops.append(refusal(task, RefusedError("no addresses", detail)))
-    if any(drop.url == task.url and not drop.routine for drop in drops):
+        has_failed = drops[-1].what == "source"  # Among a site's sitemaps, one for news is often empty.
+    if has_failed:
         note_failure(context, task.source)
     elif kind == "sitemap":
         note_read(context)

@@ -8,11 +8,12 @@ So is a page that has gone blank, since a whole site that does so is behind a st
 from cutline_common.messages import Drop, Fetched, FetchedPage, Task
 from cutline_common.urls import is_web
 from cutline_fetcher.context import Context
-from cutline_fetcher.tasks import SETTLE_PHASE, Trail, chore
+from cutline_fetcher.tasks import SETTLE_PHASE, Trail, chore, page_task
 from cutline_fetcher.web.guard import site_key
 from cutline_fetcher.web.wording import title_words
 
 _BLANK = "titled "
+_AGAIN = "again:"
 
 
 def set_aside(context: Context, task: Task, answer: str) -> Task:
@@ -28,6 +29,24 @@ def set_blank_aside(context: Context, task: Task, title: str | None) -> Task:
     if not Trail.of(task).named:
         context.notes.increment(_counter(task.url, answer))
     return chore("settle", task.url, task.source, SETTLE_PHASE, answer)
+
+
+def read_again(context: Context, task: Task) -> Task:
+    """For a page that is set aside, but has other pictures to show if it is taken out of the index."""
+    trail = Trail.of(task)._replace(follow=False, parent="")
+    again = page_task(context.job, task.url, task.source, task.depth, trail, SETTLE_PHASE + 1)
+    return again.model_copy(update={"key": _AGAIN + task.url})
+
+
+def has_stayed(context: Context, task: Task) -> bool:
+    """Whether this task is to read a page again that was left in the index after all."""
+    return task.key.startswith(_AGAIN) and context.earlier(task.url) is not None
+
+
+def count_bare(context: Context, task: Task, title: str | None) -> None:
+    """A page whose pictures only a sitemap names cannot go blank, but may give the stand-in's title too."""
+    if not Trail.of(task).named:
+        context.notes.increment(f"bare:{_counter(task.url, _BLANK + title_words(title))}")
 
 
 def count_open(context: Context, task: Task, title: str | None, earlier: FetchedPage | None) -> None:
@@ -46,8 +65,8 @@ def settle(context: Context, task: Task) -> Fetched:
     )
     alike, locked, still_open, fronts = (int(count or 0) for count in counts)
     if answer.startswith(_BLANK):
-        [front] = context.notes.read([f"front title:{site}"])
-        site_wide = alike >= max(still_open, 2) and front in (None, answer)
+        front, bare = context.notes.read([f"front title:{site}", f"bare:{_counter(task.url, answer)}"])
+        site_wide = alike > 1 and int(bare or 0) >= still_open and front in (None, answer)
     elif not still_open:
         site_wide = locked > 1 or not fronts
     else:

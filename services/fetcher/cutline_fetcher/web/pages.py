@@ -77,6 +77,8 @@ class WebPages:
 
     async def _run(self, task: Task, trail: Trail) -> Fetched:
         context = self._context
+        if lockouts.has_stayed(context, task):
+            return Fetched()
         # Before the screen, so that a link that is refused there counts as a dead end.
         if trail.parent and (later := branching.put_off(context, task)):
             return Fetched(tasks=(later,))
@@ -155,14 +157,19 @@ class WebPages:
         if change.is_login_wall():
             raise RefusedError(LOGIN)
         if change.is_outage_notice():
-            raise RefusedError("down for maintenance", "its pictures stay in the index")
+            if not change.is_the_same_page():
+                raise RefusedError("down for maintenance", "its pictures stay in the index")
+            if not reading.opt_outs.reason:
+                return self._undecided(task, reading, lockouts.set_aside(context, task, "notice"))
         if target := change.new_refresh():
             return Fetched(tasks=self._set_aside(task, target))
+        if change.is_bare():
+            lockouts.count_bare(context, task, reading.title)
         lockouts.count_open(context, task, reading.title, earlier)
         if reason := reading.opt_outs.reason:
             return Fetched(gone=context.gone(url), drops=(skipped(url, reason),))
         if change.is_blank():
-            return Fetched(tasks=(lockouts.set_blank_aside(context, task, reading.title),))
+            return self._undecided(task, reading, lockouts.set_blank_aside(context, task, reading.title))
         if original := await self._original(task, route, reading):
             drop = skipped(url, "duplicate", f"its canonical address is {original.url}")
             return Fetched(tasks=(original,), gone=context.gone(url), drops=(drop,))
@@ -181,6 +188,10 @@ class WebPages:
             images=tuple(images),
         )
         return Fetched(page=page, drops=(*reading.furniture, *unwanted, *failed))
+
+    def _undecided(self, task: Task, reading: Reading, settling: Task) -> Fetched:
+        again = (lockouts.read_again(self._context, task),) if reading.pictures else ()
+        return Fetched(tasks=(settling, *again))
 
     async def _original(self, task: Task, route: Route, reading: Reading) -> Task | None:
         """The task of the canonical page, if that really shows this page's pictures. Many do not."""

@@ -57,29 +57,35 @@ class Change:
             return False
         if not _OUTAGE_NOTICE.search(self._html) or not self._html_before:
             return False
-        return not _OUTAGE_NOTICE.search(self._html_before) and not self._is_the_same_page()
+        return not _OUTAGE_NOTICE.search(self._html_before)
+
+    def is_the_same_page(self) -> bool:
+        """Then a notice may be about its picture alone, or may stand inside the site's template."""
+        words = page_words(self._html_before)
+        kept = words & page_words(self._html)
+        return bool(self._now.title) and self._now.title == self._before.title and len(kept) * 2 > len(words)
 
     def new_refresh(self) -> str | None:
         """Where the page sends its visitors, if it has newly become a redirect."""
-        target = self._now.refresh
-        if target in (None, self._task.url) or self._now.pictures or not self._html_before:
+        now = self._now
+        if now.refresh in (None, self._task.url) or now.pictures or now.opt_outs.reason:
             return None
-        return None if self._before.refresh else target
+        # On a page of text, a refresh is more often the end of an idle session.
+        matters = self._known or Trail.of(self._task).named
+        return now.refresh if matters and self._html_before and not self._before.refresh else None
+
+    def is_bare(self) -> bool:
+        """The index has pictures for it, but the server sent none."""
+        return bool(self._known) and not self._now.pictures
 
     def is_blank(self) -> bool:
         """It has lost all its pictures, and its title too."""
-        is_emptied = not self._now.pictures and self._has_lost_pictures()
+        is_emptied = self.is_bare() and self._has_lost_pictures()
         return is_emptied and title_words(self._now.title) != title_words(self._before.title)
 
     def _has_lost_pictures(self) -> bool:
         lost = self._known.difference(*(picture.urls for picture in self._now.pictures))
         return bool(lost) and any(lost.intersection(picture.urls) for picture in self._before.pictures)
-
-    def _is_the_same_page(self) -> bool:
-        """Then it only speaks of maintenance, or says that its picture is unavailable."""
-        words = page_words(self._html_before)
-        kept = words & page_words(self._html)
-        return bool(self._now.title) and self._now.title == self._before.title and len(kept) * 2 > len(words)
 
     @cached_property
     def _html_before(self) -> str:
