@@ -50,7 +50,7 @@ class _Orders:
 def start(job: Job, place: str, models: Models) -> str:
     """Create the index if need be, and enter the job in its ledger. Return the job's id."""
     with open_index(place, create=bool(job.sources)) as index, closing(SqliteLedger(index.folder)) as ledger:
-        return submit(ledger, job, models.versions()).id
+        return submit(ledger, job, models.versions(), models.keywords_from_anywhere()).id
 
 
 def run(job: str, place: str, models: Models, watch: Watcher) -> JobStatus:

@@ -14,7 +14,7 @@ def command(job: str, place: str, broker: str | None, as_json: bool) -> None:
     """End a job early. What it has fetched is still indexed."""
     from cutline_common.ledger.jobs import cancel
 
-    crew = jobs.crew_of(job, place, broker)
+    crew = jobs.crew_of(job, place, broker, annotates=False)
     with closing(crew.ledger()) as ledger:
         if not jobs.chosen(ledger, job)[0].finished:
             cancel(ledger, job)

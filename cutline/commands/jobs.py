@@ -93,10 +93,12 @@ def chosen(ledger: "Ledger", job: str | None) -> "list[JobState]":
     return states
 
 
-def crew_of(job: str, place: str, broker: str | None) -> "Crew":
+def crew_of(job: str, place: str, broker: str | None, *, annotates: bool) -> "Crew":
     """The crew to go on with a job, with the models that it began with."""
     from cutline_common.ledger.jobs import record_of
 
     with closing(crew_for(place, broker).ledger()) as ledger:
         [state] = chosen(ledger, job)
-        return crew_for(place, broker, record_of(ledger, state.id).models)
+        record = record_of(ledger, state.id)
+    keywords = [record.keywords] if annotates and record.keywords else []
+    return crew_for(place, broker, [*record.models, *keywords])

@@ -29,7 +29,8 @@ def command(job: str | None, place: str, broker: str | None, as_json: bool) -> N
     else:
         click.echo("Nothing has failed, and nothing is unfinished.", err=True)
     outcomes = [
-        jobs.see_through(jobs.crew_of(id, place, broker), id, as_json, told) for id, told in owing.items()
+        jobs.see_through(jobs.crew_of(id, place, broker, annotates=True), id, as_json, told)
+        for id, told in owing.items()
     ]
     if not all(outcomes):
         sys.exit(1)

@@ -45,18 +45,18 @@ class Models:
         return cls(**names | files)
 
     def versions(self) -> dict[str, str]:
-        """The choices, in a form that `pick` takes from any folder, with their versions.
-
-        The keyword model has none, since a job can be resumed with another.
-        """
+        """The image and caption choices, in a form that `pick` takes from any folder, with their versions."""
         versions = {choice: choice for choice in (self.image, self.caption) if choice in BUILT_IN}
         if self.image not in BUILT_IN:
             versions[str(Path(self.image).absolute())] = image_model(self.image).version
         if self.caption not in BUILT_IN:
             versions[str(Path(self.caption).absolute())] = caption_model(self.caption).version
-        if self.keywords:
-            versions[self.keywords if self.keywords == "siglip" else str(Path(self.keywords).absolute())] = ""
         return versions
+
+    def keywords_from_anywhere(self) -> str | None:
+        if self.keywords is None or self.keywords == "siglip":
+            return self.keywords
+        return str(Path(self.keywords).absolute())
 
 
 @cache

@@ -23,8 +23,10 @@ def job_from(sources: Sequence[str], **options: Any) -> Job:
     return job
 
 
-def submit(ledger: Ledger, job: Job, models: Mapping[str, str] | None = None) -> Job:
-    return jobs.submit(ledger, job, seeds(job) if job.sources else [stored_pages.SEED], models)
+def submit(
+    ledger: Ledger, job: Job, models: Mapping[str, str] | None = None, keywords: str | None = None
+) -> Job:
+    return jobs.submit(ledger, job, seeds(job) if job.sources else [stored_pages.SEED], models, keywords)
 
 
 def _source(typed: str) -> str:

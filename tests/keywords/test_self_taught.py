@@ -125,6 +125,13 @@ def test_retry_gives_the_keywords_that_an_unfinished_run_owed(site, model_file, 
     assert given and all(given.values())
 
 
+def test_cancel_needs_no_keyword_model(site, model_file, tmp_path):
+    place, moved = tmp_path / "index", shutil.copy(model_file, tmp_path / "moved.npz")
+    job = ThisMachine(str(place), [str(moved)]).submit(job_from([str(site / "bare.html")]))
+    moved.unlink()
+    assert json.loads(cutline("cancel", job, "--index", place, "--json").stdout)["state"] == "finished"
+
+
 def test_two_annotators_share_the_work(site, model_file, redis_url, opensearch_place, tmp_path):
     cutline("index", site, "--index", opensearch_place)
 

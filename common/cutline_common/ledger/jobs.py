@@ -22,6 +22,8 @@ class JobRecord(Record):
     """Equal for two runs of the same command."""
     models: tuple[str, ...] = ()
     """On one machine, the choices that the job began with, for `retry`."""
+    keywords: str | None = None
+    """Likewise its keyword model. That runs after the job, so the job can be resumed with another."""
     started_at: datetime
     finished_at: datetime | None = None
 
@@ -32,13 +34,19 @@ def record_of(ledger: Ledger, job: str) -> JobRecord:
     return JobRecord.model_validate_json(text)
 
 
-def submit(ledger: Ledger, job: Job, seeds: Sequence[Task], models: Mapping[str, str] | None = None) -> Job:
+def submit(
+    ledger: Ledger,
+    job: Job,
+    seeds: Sequence[Task],
+    models: Mapping[str, str] | None = None,
+    keywords: str | None = None,
+) -> Job:
     """Start a job, or take up the unfinished one that has the same sources, options and models.
 
     `models` gives the version of each choice.
     """
     models = models or {}
-    recipe = digest(" ".join([job.model_dump_json(), *filter(None, models.values())]).encode())
+    recipe = digest(" ".join([job.model_dump_json(), *models.values()]).encode())
     states = ledger.states()
     for age, state in enumerate(reversed(states)):
         record = record_of(ledger, state.id)
@@ -48,7 +56,7 @@ def submit(ledger: Ledger, job: Job, seeds: Sequence[Task], models: Mapping[str,
             ledger.forget(state.id)
     now = datetime.now(UTC)
     job = job.model_copy(update={"id": f"{now:%Y%m%d-%H%M%S-%f}"[:-3] + secrets.token_hex(2)})
-    record = JobRecord(job=job, recipe=recipe, models=tuple(models), started_at=now)
+    record = JobRecord(job=job, recipe=recipe, models=tuple(models), keywords=keywords, started_at=now)
     ledger.create(job.id, record.model_dump_json(), seeds)
     advance(ledger, job.id, lambda: None)
     return job
