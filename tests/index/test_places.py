@@ -48,6 +48,12 @@ def test_another_format_is_refused(place):
         open_index(place, create=True)
 
 
+def test_the_facts_of_one_index_are_not_taken_for_another(opensearch_place):
+    open_index(opensearch_place, create=True).close()
+    with pytest.raises(StoreError, match="facts of another"):
+        open_index(f"{opensearch_place}-facts", create=True)
+
+
 def test_a_foreign_index_is_refused(place):
     if "://" in place:
         httpx.put(place).raise_for_status()

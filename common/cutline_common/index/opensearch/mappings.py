@@ -87,6 +87,8 @@ def _describe(cluster: Cluster, alias: str) -> Identity | None:
     if "cutline_format" not in meta:
         raise StoreError(f"{cluster.place} is not a Cutline index")
     store.check_format(cluster.place, meta["cutline_format"])
+    if alias == cluster.name and "record" not in indexes[0]["mappings"]["properties"]:
+        raise StoreError(f"{cluster.place} holds the facts of another Cutline index: choose another name")
     settings = indexes[0]["settings"]["index"]
     return Identity(meta["identity"], settings["uuid"], int(settings["number_of_shards"]))
 
