@@ -15,6 +15,7 @@ from tests.support.sites import write_site
 
 RIVALS = Path(__file__).with_name("rivals.py")
 COPIES, IMAGES_PER_PAGE = 6, 13
+ROUNDS = 3
 
 
 def report(work, unit, ours, peer, theirs):
@@ -24,10 +25,10 @@ def report(work, unit, ours, peer, theirs):
     )
 
 
-def race(rounds, out, *commands):
+def race(out, *commands):
     """Each command's quickest whole-process time. They take turns, and each starts with nothing stored."""
     best = [None] * len(commands)
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         for number, command in enumerate(commands):
             if out.exists():  # Not deleted yet: on ext4, that would slow the next tool's new files.
                 out.rename(tempfile.mkdtemp(dir=out.parent))
@@ -40,9 +41,11 @@ def extract(data, peers, scratch):
     def cost(python, tool):
         return float(measure(python, RIVALS, "extract", tool, data / "captions/news/gold.jsonl").output)
 
-    ours = cost(sys.executable, "cutline")
+    tools = {"cutline": sys.executable, "trafilatura": peers, "docling": peers}
+    rounds = [[cost(python, tool) for tool, python in tools.items()] for _ in range(ROUNDS)]
+    best = dict(zip(tools, map(min, *rounds), strict=True))
     for peer in ("trafilatura", "docling"):
-        report("extract, a news page", "CPU ms", ours, peer, cost(peers, peer))
+        report("extract, a news page", "CPU ms", best["cutline"], peer, best[peer])
 
 
 def photos(data, peers, scratch):
@@ -59,7 +62,7 @@ def photos(data, peers, scratch):
     with nginx([scratch / "site"]) as [url]:
         (scratch / "urls.txt").write_text("\n".join(url + path for path in paths))
         rival = (peers, RIVALS, "img2dataset", scratch / "urls.txt", out)
-        ours, theirs = race(3, out, (CUTLINE, "index", url, "--index", out, "--json"), rival)
+        ours, theirs = race(out, (CUTLINE, "index", url, "--index", out, "--json"), rival)
     shrunk = sum(json.loads(path.read_text())["successes"] for path in out.glob("*_stats.json"))
     print(f"{len(paths)} images: Cutline kept {json.loads(ours.output)['pictures']}, the peer {shrunk}")
     report("index the photographs", "s", ours.seconds, "img2dataset", theirs.seconds)
@@ -72,7 +75,7 @@ def sites(data, peers, scratch):
         seeds = served_seeds(data / "sites", urls)
         (scratch / "seeds.txt").write_text("\n".join(seeds))
         rival = (peers, RIVALS, "scrapy", scratch / "seeds.txt", out)
-        ours, theirs = race(3, out, (CUTLINE, "index", *seeds, "--index", out, "--json"), rival)
+        ours, theirs = race(out, (CUTLINE, "index", *seeds, "--index", out, "--json"), rival)
     status, stored = json.loads(ours.output), len(list(out.glob("full/*")))
     print(f"{status['pages']} pages: Cutline kept {status['pictures']} pictures, Scrapy {stored} files")
     print(f"Cutline's largest process: {ours.megabytes:.0f} MB")
