@@ -58,7 +58,6 @@ def test_help_loads_no_library_but_click():
     script = """if True:
         import sys
         from cutline.cli import cli
-from cutline_common.errors import MissingExtraError
         for words in ([], ["train"], ["evaluate"]):
             cli([*words, "--help"], standalone_mode=False)
         assert not {"pydantic", "numpy", "PIL", "lxml", "rich"} & set(sys.modules)"""
