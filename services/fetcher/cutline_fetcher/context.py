@@ -31,6 +31,10 @@ class Context:
     def earlier(self, url: str) -> FetchedPage | None:
         return None if self.index is None else self.index.page(url)
 
+    def html_of(self, earlier: FetchedPage | None) -> str:
+        """Empty if there is no such page, or its markup is no longer stored."""
+        return self.blobs.html(earlier.html) if earlier and self.blobs.has("html", earlier.html) else ""
+
     def gone(self, url: str) -> tuple[GonePage, ...]:
         return (GonePage(url=url, seen_at=datetime.now(UTC)),) if self.earlier(url) else ()
 

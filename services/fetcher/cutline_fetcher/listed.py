@@ -37,7 +37,7 @@ def without_listed(url: str, html: str, reading: Reading) -> Reading:
 
 def _as_before(context: Context, html: str, earlier: FetchedPage) -> str | None:
     """What was listed last time, less any picture that has been taken off the page since."""
-    before = context.blobs.html(earlier.html) if context.blobs.has("html", earlier.html) else ""
+    before = context.html_of(earlier)
     if not (images := listed_images(before)):
         return None
     withdrawn = _placed(before, earlier.url) - _placed(html, earlier.url)

@@ -1,7 +1,6 @@
 """The images of a live page: one version of each, each address once in a job."""
 
 import asyncio
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -19,6 +18,7 @@ from cutline_fetcher.web.outages import DOWN
 from cutline_fetcher.web.reply import MAX_REDIRECTS, NO_ANSWER, Ask, Reply
 from cutline_fetcher.web.robots import FORBIDDEN
 from cutline_fetcher.web.session import Permit, Session
+from cutline_fetcher.web.stand_ins import is_login_address
 
 BATCH = 64
 TRIES = 3
@@ -27,7 +27,6 @@ _ASK = Ask("image/*,*/*;q=0.5", MAX_IMAGE_BYTES)
 _OPTED_OUT = ("noindex", "noimageindex")
 _MAY_PASS = (*NO_ANSWER, "TLS error", "HTTP 401", "HTTP 403")
 _NOT_WORTH_RETRYING = (*NO_ANSWER, DOWN, "host is busy")
-_LOG_IN = re.compile(r"[/=_.-](log|sign)[_-]?(in|on)(\.php|\.aspx?|\.html?)?($|[/?&])", re.IGNORECASE)
 
 
 class _Outcome(Record):
@@ -136,7 +135,7 @@ class Downloads:
 
     def _keep_out(self, searches: list[_Search], earlier: FetchedPage) -> None:
         """A picture that its host barred last time does not come back because the host gives no answer."""
-        indexed, blobs = {image.url for image in earlier.images}, self._context.blobs
+        indexed = {image.url for image in earlier.images}
         unanswered = [
             search
             for search in searches
@@ -144,8 +143,8 @@ class Downloads:
             and search.failures[0].passing
             and indexed.isdisjoint(search.picture.urls)
         ]
-        if unanswered and blobs.has("html", earlier.html):
-            shown = read(blobs.html(earlier.html), earlier.base_url, follow=False).pictures
+        if unanswered:
+            shown = read(self._context.html_of(earlier), earlier.base_url, follow=False).pictures
             left_out = {picture.urls[0] for picture in shown}
             for search in unanswered:
                 if search.picture.urls[0] in left_out:
@@ -171,7 +170,7 @@ class Downloads:
             permit = await self._session.permit(url, access)
         except RefusedError as error:
             # An expired login redirects to a form that robots.txt often forbids.
-            search.advance(_failure(error, passing=bool(search.hops and _LOG_IN.search(url))), access)
+            search.advance(_failure(error, passing=bool(search.hops) and is_login_address(url)), access)
             return None
         # With no validators, the only sign of a new image is a change in its page.
         if not search.page_changed and (stored := self._stored(search)) and not stored.validators:

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 
 from cutline_common.messages import FetchedPage, Task
+from cutline_common.page.versions import is_image_file
 from cutline_fetcher.context import Context
 from cutline_fetcher.listed import without_listed
 from cutline_fetcher.reading import Reading, read
@@ -20,6 +21,10 @@ _OUTAGE_NOTICE = re.compile(
     r"|en\s+mantenimiento|in\s+manutenzione|em\s+manutenção|in\s+onderhoud|メンテナンス中|维护中",
     re.IGNORECASE,
 )
+
+
+def is_login_address(url: str) -> bool:
+    return bool(_LOGIN_ADDRESS.search(url)) and not is_image_file(url)
 
 
 class Change:
@@ -41,7 +46,7 @@ class Change:
         if self._earlier is None:
             trail = Trail.of(self._task)
             bare = now.asks_password or not now.pictures  # Single sign-on asks for the name first.
-            return bare and trail.named and bool(trail.hops) and bool(_LOGIN_ADDRESS.search(self._task.url))
+            return bare and trail.named and bool(trail.hops) and is_login_address(self._task.url)
         if not now.asks_password or sum(self._known.isdisjoint(one.urls) for one in now.pictures) > 1:
             return False
         return self._has_lost_pictures() and not self._before.asks_password  # Many sites have a box on each.
@@ -89,8 +94,7 @@ class Change:
 
     @cached_property
     def _html_before(self) -> str:
-        blobs, earlier = self._context.blobs, self._earlier
-        return blobs.html(earlier.html) if earlier and blobs.has("html", earlier.html) else ""
+        return self._context.html_of(self._earlier)
 
     @cached_property
     def _before(self) -> Reading:
