@@ -66,8 +66,7 @@ def _sample(result: Result, blobs: Blobs) -> Sample | str:
 
     if not result.sha256 or not result.has_thumbnail:
         return "no pixels"
-    # Only a placeholder's results are named by bytes and address together, and not by bytes alone.
-    if result.id == keys.key(keys.content(result.sha256), result.url):
+    if result.id == keys.pair(result.sha256, result.url):
         return "placeholder image"
     reason = "stored image is missing"
     for shelf in ("originals", "thumbnails"):

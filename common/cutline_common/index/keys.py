@@ -30,6 +30,11 @@ def content(sha256: str | None, url: str = "") -> str:
     return sha256[:LENGTH] if sha256 else address(url)
 
 
+def pair(sha256: str | None, url: str) -> str:
+    """An image at one address. Only a placeholder's results have this for their id."""
+    return key(content(sha256, url), url)
+
+
 def live_page(url: str) -> str:
     return key("page", url)
 

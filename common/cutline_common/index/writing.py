@@ -40,13 +40,12 @@ def change_of(assigned: AssignedPage) -> Change:
     for item in assigned.pictures:
         url = item.picture.url
         repeats[url] += 1
-        content = keys.content(item.picture.sha256, url)
         sightings.append(
             StoredSighting(
                 id=keys.key(page_id, url, str(repeats[url])),
                 page_id=page_id,
-                content=content,
-                pair=keys.key(content, url),
+                content=keys.content(item.picture.sha256, url),
+                pair=keys.pair(item.picture.sha256, url),
                 **vars(item),
             )
         )
