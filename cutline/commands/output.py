@@ -29,9 +29,8 @@ def with_progress(items: Iterable[T], label: str) -> Iterator[T]:
         yield from shown
 
 
-def report_model(out: Path, version: str, material: str, base: str | None) -> None:
-    on_top = f", on top of {base}" if base else ""
-    click.echo(printable(f"Wrote {out}: {version}, trained on {material}{on_top}"))
+def report_model(out: Path, version: str, trained_on: str) -> None:
+    click.echo(printable(f"Wrote {out}: {version}, trained on {trained_on}"))
 
 
 def check_folder(out: Path) -> None:

@@ -42,12 +42,11 @@ def command(
     corrected = _corrections(place) if from_index else []
     model: CaptionModel
     if isinstance(base, TreeModel):
-        model, material = _train_trees(labelled, corrected, base, alone)
+        model = _train_trees(labelled, corrected, base, alone)
     else:
         model = paper.train([*labelled, *corrected], "paper-retrained", None if alone else base)
-        material = count(len(labelled) + len(corrected), "page")
     model.write(out)
-    report_model(out, model.version, material, None if alone else base.version)
+    report_model(out, model.version, model.trained_on)
 
 
 def _corrections(place: str) -> list["GoldPage"]:
@@ -62,8 +61,7 @@ def _corrections(place: str) -> list["GoldPage"]:
 
 def _train_trees(
     labelled: Sequence["GoldPage"], corrected: Sequence["GoldPage"], base: "TreeModel", alone: bool
-) -> tuple["TreeModel", str]:
-    """The model, and what it could use of the labels."""
+) -> "TreeModel":
     from cutline_caption_scorer.training import lesson_of, tabulate, train
 
     pages = [*labelled, *corrected]
@@ -76,5 +74,4 @@ def _train_trees(
     model = train(tables[: len(labelled)], tables[len(labelled) :], base, alone)
     if (model.captions, model.layouts) == (base.captions, base.layouts):
         note("The model is unchanged: it agrees with the labels, or too few corrections share a layout.")
-    used = [table.used for table in tables if table.used]
-    return model, f"{count(sum(used), 'labelled picture')} on {count(len(used), 'page')}"
+    return model

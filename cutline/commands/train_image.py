@@ -7,7 +7,6 @@ from cutline.commands import options
 from cutline.commands.image_work import read_each
 from cutline.commands.output import check_folder, report_model
 from cutline_common.errors import InputError
-from cutline_common.terminal import count
 
 if TYPE_CHECKING:
     from cutline_image_scorer.labels import Example
@@ -36,10 +35,7 @@ def command(data: Path | None, from_index: bool, out: Path, choice: str, alone: 
     examples += _labelled(data, vary=base.trees is not None) if data else []
     model = train(examples, base, alone)
     model.write(out)
-    originals = [example for example in examples if example.sha256]
-    photos = sum(example.is_photo for example in originals)
-    material = f"{count(len(originals), 'labelled image')} ({photos:,} marked photo)"
-    report_model(out, model.version, material, None if alone else base.version)
+    report_model(out, model.version, model.trained_on)
 
 
 def _labelled(data: Path, vary: bool) -> list["Example"]:

@@ -147,8 +147,8 @@ def train(labelled: Sequence[Table], corrected: Sequence[Table], base: TreeModel
         trees = grow((table.captions for table in labelled), FURTHER_GROWTH, trees)
     cases = [case for table in labelled for case in _cases(table, trees, is_correction=False)]
     cases += [case for table in corrected for case in _cases(table, trees, is_correction=True)]
-    used = sum(table.used for table in tables)
-    material = f"{count(used, 'labelled picture')} on {count(len(tables), 'page')}"
+    used = [table.used for table in tables if table.used]
+    material = f"{count(sum(used), 'labelled picture')} on {count(len(used), 'page')}"
     return TreeModel(
         name="custom",
         factors=base.factors,

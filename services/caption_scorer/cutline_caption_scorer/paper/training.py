@@ -8,6 +8,7 @@ from cutline_caption_scorer.paper.candidates import locate
 from cutline_caption_scorer.paper.model import PaperModel, published
 from cutline_common.errors import InputError
 from cutline_common.neuron import adaline
+from cutline_common.terminal import count
 from cutline_common.urls import site_of
 
 
@@ -19,9 +20,10 @@ def train(gold: Sequence[GoldPage], name: str, base: PaperModel | None = None) -
         raise InputError(
             "none of the labelled captions is a sentence near its image, so there is nothing to learn"
         )
+    material = f"{count(len(examples), 'candidate')} on {count(len(gold), 'page')}"
     trained = {
         "name": name,
-        "trained_on": f"{len(examples)} candidates on {len(gold)} pages, starting from {base.version}",
+        "trained_on": f"{material}, starting from {base.version}",
         "sites": sorted({*base.sites, *(site_of(page.url) for page in gold)}),
         "weights": adaline(base.weights, examples),
     }
